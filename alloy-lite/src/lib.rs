@@ -14,6 +14,7 @@ mod source;
 mod suggest;
 mod syntax;
 mod term;
+pub mod words;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use document::{DeclaredSig, Document, LoadError, load};

@@ -22,11 +22,12 @@ pub use self::isolation::scratch_dir;
 pub use self::launch::{Launched, launch};
 pub use self::overrides::Overrides;
 use crate::keep::{Keeping, Task};
-use crate::plan::{Mode, Plan};
 use crate::run::{self, Options, Progress};
 use crate::sequences::Sequencing;
-use crate::settings::{Settings, SpecSource, input_settings};
 use crate::{Error, Report};
+use smallscope_plan::input_settings;
+use smallscope_plan::settings::{Settings, SpecSource};
+use smallscope_plan::{Mode, Plan};
 
 /// Runs a function on every input within a scope, and judges each outcome.
 ///

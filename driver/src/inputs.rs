@@ -9,9 +9,10 @@ use smallscope_runtime::{Converter, Heap, Relational, recycling};
 use smallscope_translate::{self as translate, Enumeration, Interrupt};
 
 use crate::Error;
-use crate::plan::{Mode, Plan};
 use crate::run::{Heaps, Meanings};
-use crate::settings::{Settings, input_settings};
+use smallscope_plan::input_settings;
+use smallscope_plan::settings::Settings;
+use smallscope_plan::{Mode, Plan};
 
 /// Heaps cross between the threads in batches, since each crossing may cost a system call.
 const BATCH: usize = 256;
@@ -131,7 +132,7 @@ fn for_each_value<T: Relational>(
     recycling(|| for_each_heap(&plan, &never, build))?;
     match has_yielded {
         true => Ok(()),
-        false => Err(plan.no_inputs(&never)),
+        false => Err(plan.no_inputs(false, &never)),
     }
 }
 
@@ -183,7 +184,7 @@ impl<T: Relational> Running<T> {
             match self.messages.recv() {
                 Ok(Message::Heaps(heaps)) => self.batch = heaps.into_iter(),
                 Ok(Message::End(Ok(()))) if !self.has_yielded => {
-                    return Err(self.plan.no_inputs(&self.interrupt));
+                    return Err(self.plan.no_inputs(false, &self.interrupt));
                 }
                 Ok(Message::End(end)) => return end.map(|()| None),
                 Err(_) => {

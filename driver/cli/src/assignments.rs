@@ -1,6 +1,7 @@
 //! Flags of the form `NAME=VALUE`.
 
-use smallscope::internal::{Literal, MAX_VALUES};
+use smallscope_plan::settings::MAX_VALUES;
+use smallscope_runtime::Literal;
 
 /// The values of a field. Unless each item is an integer or a range of them, all are strings.
 pub fn literals(list: &str) -> Vec<Literal> {

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use smallscope::internal::{Interrupt, Overrides};
+use smallscope::internal::Overrides;
 use smallscope::{Check, Report};
+use smallscope_translate::Interrupt;
 
 use crate::args::{Common, seconds};
 use crate::exit::{Exit, Failure, Outcome};

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use alloy_lite::words::{columns, grouped};
 use smallscope::Report;
-use smallscope::internal::{Interrupt, columns, grouped};
 use smallscope_subjects::{DEMOS, Demo, Expected};
+use smallscope_translate::Interrupt;
 
 use crate::checking::{self, Reporting};
 use crate::exit::{Exit, Failure, Outcome};

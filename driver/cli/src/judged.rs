@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use smallscope::Report;
-use smallscope::internal::Summary;
+use smallscope_report::Summary;
 
 use crate::exit::Exit;
 

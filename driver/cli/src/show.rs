@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use smallscope::Counterexample;
-use smallscope::internal::Record;
+use smallscope_report::Record;
 
 use crate::exit::{Exit, Failure, Outcome, allow_closed_pipe};
 use crate::page::Page;

@@ -1,7 +1,7 @@
 //! What was found for one predicate. These are also the JSON forms.
 
 use serde::Serialize;
-use smallscope::internal::Record;
+use smallscope_report::Record;
 
 use crate::Kind;
 use crate::candidate::Bound;

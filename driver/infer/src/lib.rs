@@ -7,6 +7,7 @@
 
 mod candidate;
 mod finding;
+mod inquiry;
 mod linear;
 mod mine;
 mod numbers;
@@ -20,8 +21,8 @@ mod words;
 
 use std::path::PathBuf;
 
-use smallscope::Error;
-use smallscope::internal::Interrupt;
+use smallscope_plan::Error;
+use smallscope_translate::Interrupt;
 
 pub use self::candidate::Kind;
 pub use self::finding::{Conjunct, Finding, Input, Judgement, Quoted, Role, Verdict};

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::inquiry::{Inquiry, Setup};
 use alloy_lite::{
     AtomValue, Decl, Diagnostic, Evaluator, Expr, ExprKind, Formula, FormulaKind, State,
 };
-use smallscope::Error;
-use smallscope::internal::{Inquiry, Interrupt, Setup};
+use smallscope_plan::Error;
+use smallscope_translate::Interrupt;
 
 use crate::candidate::Candidate;
 use crate::recording::Point;

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::inquiry::Setup;
 use alloy_lite::{ExprKind, Relation};
-use smallscope::Error;
-use smallscope::internal::{Interrupt, Setup};
+use smallscope_plan::Error;
 use smallscope_runtime::{Literal, SigId};
+use smallscope_translate::Interrupt;
 
 use crate::recording::Point;
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use smallscope::internal::Setup;
+use crate::inquiry::Setup;
 use smallscope_runtime::{Field, spelling};
 
 use crate::Phase;

@@ -189,6 +189,30 @@ impl Heap {
         self.objects[object.index()].origin = origin;
     }
 
+    /// The state after a call that changes nothing: each object is its own origin.
+    pub fn unchanged(&self) -> Heap {
+        let mut after = self.clone();
+        (self.objects()).for_each(|object| after.set_origin(object, Some(object)));
+        after
+    }
+
+    /// Of a state after a call: gives each object the number of its origin in `before`, or else a
+    /// new one. Returns how many objects the two states have together.
+    #[inline]
+    pub fn number_after(&self, before: &Heap, numbers: &mut Vec<usize>) -> usize {
+        let mut next = before.object_count();
+        numbers.clear();
+        numbers.extend(self.objects().map(|object| match self.origin(object) {
+            _ if object == ObjectId::ROOT => 0,
+            Some(origin) => origin.index(),
+            None => {
+                next += 1;
+                next - 1
+            }
+        }));
+        next
+    }
+
     /// One for each field of the object's signature.
     #[inline]
     pub fn slots(&self, object: ObjectId) -> &[Value] {

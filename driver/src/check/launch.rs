@@ -112,7 +112,7 @@ fn wait(
 
 impl Answer {
     fn result(self) -> Result<Report, Error> {
-        Report::from_json(&self.report.map_err(Error::rendered)?)
+        Report::from_json(&self.report.map_err(Error::rendered)?).map_err(Error::new)
     }
 }
 

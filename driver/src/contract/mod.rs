@@ -10,11 +10,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use smallscope_runtime::{Arguments, Readable, Sighting, Watch, untracked};
 
-pub(crate) use self::inject::{Injection, inject};
+pub(crate) use self::inject::inject;
 use self::oracle::Oracle;
 use crate::keep::Keeper;
-use crate::settings::{Settings, SpecSource};
 use crate::{Counterexample, Error};
+use smallscope_plan::settings::{Settings, SpecSource};
 
 /// The faults after which dropping the arguments may end the process.
 const CORRUPTING: [&str; 3] = ["dangling", "shared box", "double free"];

@@ -3,11 +3,12 @@
 use alloy_lite::Integers;
 use smallscope_runtime::{Fault, Heap, Schema};
 
-use crate::counterexample::{Record, capture};
-use crate::plan::{Mode, Plan};
+use crate::explain::capture;
 use crate::run::{Failed, Mishap, Snapshot};
-use crate::settings::Settings;
 use crate::{Counterexample, Error};
+use smallscope_plan::settings::Settings;
+use smallscope_plan::{Mode, Plan};
+use smallscope_report::Record;
 
 pub(super) struct Oracle {
     /// Its obligations are those of the outcome, and then those of the input.
@@ -81,7 +82,7 @@ impl Oracle {
     ) -> Result<Option<Counterexample>, Error> {
         let (broken, after) = match fault {
             // A fault's place lies in the state after.
-            Some(_) => (Vec::new(), Snapshot::unchanged(before)),
+            Some(_) => (Vec::new(), before.unchanged()),
             None => (self.unmet(before)?, Heap::new(&self.plan.schema)),
         };
         if broken.is_empty() && fault.is_none() {

@@ -14,9 +14,9 @@ use self::code::Code;
 use self::input::Bound;
 use self::names::{Paths, Variables, comment, long_literal};
 use self::values::Speller;
-use crate::counterexample::Record;
-use crate::plan::Mode;
-use crate::settings::{Settings, SpecSource};
+use smallscope_plan::Mode;
+use smallscope_plan::settings::{Settings, SpecSource};
+use smallscope_report::Record;
 
 /// The faults that only smallscope's reading of the state after, or its allocator, can see, and an
 /// exit, which with code 0 would end the test's program as if it had passed.

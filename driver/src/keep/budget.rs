@@ -8,8 +8,8 @@ use smallscope_translate::Interrupt;
 
 use super::Task;
 use crate::run::{self, Options};
-use crate::settings::MAX_VALUES;
 use crate::{Error, Report};
+use smallscope_plan::settings::MAX_VALUES;
 
 const POLL: Duration = Duration::from_millis(5);
 
@@ -49,7 +49,9 @@ impl Task<'_> {
         let ending = loop {
             let outcome = (self.sifted_plan(scope, skipped))
                 .map_err(Error::of_the_scope)
-                .and_then(|plan| run::check(self.name, &plan, self.subject, options));
+                .and_then(|(plan, sieve)| {
+                    run::check(self.name, &plan, sieve.as_deref(), self.subject, options)
+                });
             match (outcome, &finished) {
                 (Ok(report), _) if report.failed() > 0 => return Ok(report),
                 (Ok(report), _) if report.is_complete() => finished = Some(report),

@@ -1,116 +1,17 @@
-//! The regression file: JSON with one object a line, so that it reads and merges well.
+//! Reading and writing a regression file.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde::{Deserialize, Serialize};
+use smallscope_report::Record;
+use smallscope_report::regressions::Regressions as Contents;
+pub(super) use smallscope_report::regressions::Saved;
 
-use super::view::Types;
 use crate::Error;
-use crate::counterexample::{Content, State};
 
-const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 4 << 20;
-const ABOUT: &str =
-    "Inputs on which a check once failed. smallscope replays them first. Commit this file.";
-
-pub(super) type Fields = BTreeMap<String, Content>;
-
-#[derive(Deserialize)]
-struct Header {
-    version: u64,
-}
-
-/// A field that is not known is refused, as writing the file again would lose it.
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Contents {
-    #[serde(rename = "version")]
-    _version: u64,
-    #[serde(rename = "about", default)]
-    _about: String,
-    pub inputs: Vec<Saved>,
-    /// By check.
-    #[serde(default)]
-    pub types: BTreeMap<String, Types>,
-}
-
-/// One input. Its values are spelled as in a counterexample's JSON.
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Saved {
-    pub check: String,
-    pub scope: usize,
-    /// Only for the reader.
-    #[serde(default)]
-    pub failure: String,
-    pub arguments: Fields,
-    /// By name, which is the signature's, a `$` and a number.
-    pub objects: BTreeMap<String, Fields>,
-    /// Of an input that is yet to be saved.
-    #[serde(skip)]
-    pub types: Option<Types>,
-}
-
-impl Saved {
-    pub fn new(check: &str, scope: usize, failure: String, state: &State) -> Self {
-        let objects = state.objects.iter();
-        let objects = objects.map(|object| (object.name.clone(), object.fields.clone()));
-        Self {
-            check: check.to_owned(),
-            scope,
-            failure,
-            arguments: state.arguments.clone(),
-            objects: objects.collect(),
-            types: None,
-        }
-    }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        (&self.check, &self.arguments, &self.objects)
-            == (&other.check, &other.arguments, &other.objects)
-    }
-
-    fn text(&self) -> String {
-        let object = |(name, fields)| format!("{}: {}", json(name), line(fields));
-        let objects: Vec<String> = self.objects.iter().map(object).collect();
-        let members = [
-            format!("\"check\": {}", json(&self.check)),
-            format!("\"scope\": {}", self.scope),
-            format!("\"failure\": {}", json(&self.failure)),
-            format!("\"arguments\": {}", line(&self.arguments)),
-            format!("\"objects\": {{{}}}", lines(&objects, 3)),
-        ];
-        format!("{{{}}}", lines(&members, 2))
-    }
-}
-
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("every key is a string")
-}
-
-fn line(fields: &Fields) -> String {
-    let field = |(name, content)| format!("{}: {}", json(name), json(content));
-    format!(
-        "{{{}}}",
-        fields.iter().map(field).collect::<Vec<_>>().join(", ")
-    )
-}
-
-/// What goes between two brackets that stand `depth` levels in.
-fn lines(items: &[String], depth: usize) -> String {
-    if items.is_empty() {
-        return String::new();
-    }
-    let margin = "  ".repeat(depth);
-    format!(
-        "\n  {margin}{}\n{margin}",
-        items.join(&format!(",\n  {margin}"))
-    )
-}
 
 /// A file that does not exist has no inputs.
 pub(super) fn read(path: &Path) -> Result<Vec<Saved>, Error> {
@@ -145,74 +46,41 @@ fn contents(path: &Path) -> Result<Contents, Error> {
         }
         Ok(_) => {}
     }
-    parse(path, &bytes)
-}
-
-pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<Contents, Error> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let damaged = |error: serde_json::Error| {
-        let (place, message) = (
-            format!(":{}:{}", error.line(), error.column().max(1)),
-            error.to_string(),
-        );
-        let message = message
-            .rsplit_once(" at line ")
-            .map_or(&*message, |(message, _)| message);
-        refuse(
-            path,
-            place,
-            format!("the regression file is damaged: {message}"),
-            "Repair it, restore it from git, or delete it.",
-        )
-    };
-    let Header { version } = serde_json::from_slice(bytes).map_err(damaged)?;
-    if version != VERSION {
-        let fault = format!(
-            "the regression file has version {version}, but this smallscope reads only version {VERSION}"
-        );
-        return Err(refuse(path, String::new(), fault, "Upgrade smallscope."));
-    }
-    serde_json::from_slice(bytes).map_err(damaged)
+    let text = String::from_utf8_lossy(&bytes);
+    Contents::parse(
+        &path.display().to_string(),
+        text.trim_start_matches('\u{feff}'),
+    )
+    .map_err(Error::new)
 }
 
 /// Adds those of `new` that the file lacks in the place of `replaced`, and counts them. Readers see
 /// the old file or the new one, never a part.
-pub(super) fn add(path: &Path, new: Vec<Saved>, replaced: Option<&Saved>) -> Result<usize, String> {
+pub(super) fn add(
+    path: &Path,
+    new: Vec<(Saved, &Record)>,
+    replaced: Option<&Saved>,
+) -> Result<usize, String> {
     let path = &fs::canonicalize(path)
         .or_else(|_| std::path::absolute(path))
         .map_err(|error| error.to_string())?;
     let directory = path.parent().unwrap_or(path);
     fs::create_dir_all(directory).map_err(|error| error.to_string())?;
     let _turn = take_turn(directory);
-    let Contents {
-        mut inputs,
-        mut types,
-        ..
-    } = contents(path).map_err(|error| error.to_string())?;
-    inputs.retain(|input| replaced.is_none_or(|replaced| !input.is_same(replaced)));
-    let kept = inputs.len();
-    for mut input in new {
-        types.extend(input.types.take().map(|own| (input.check.clone(), own)));
-        if !inputs.iter().any(|known| known.is_same(&input)) {
-            inputs.push(input);
-        }
-    }
-    let inputs: Vec<String> = inputs.iter().map(Saved::text).collect();
-    let types = types
-        .iter()
-        .map(|(check, own)| format!("{}: {}", json(check), json(own)));
-    let members = [
-        format!("\"version\": {VERSION}"),
-        format!("\"about\": {}", json(&ABOUT)),
-        format!("\"inputs\": [{}]", lines(&inputs, 1)),
-        format!("\"types\": {{{}}}", lines(&Vec::from_iter(types), 1)),
-    ];
-    let text = format!("{{{}}}\n", lines(&members, 0));
+    let mut contents = contents(path).map_err(|error| error.to_string())?;
+    contents
+        .inputs
+        .retain(|input| replaced.is_none_or(|replaced| !input.is_same(replaced)));
+    let added = new
+        .into_iter()
+        .map(|(input, record)| usize::from(contents.add(input, record)))
+        .sum();
+    let text = contents.text();
     if text.len() as u64 > MAX_BYTES {
         return Err(format!("it would grow past {} MiB", MAX_BYTES >> 20));
     }
     replace(path, &text).map_err(|error| error.to_string())?;
-    Ok(inputs.len() - kept)
+    Ok(added)
 }
 
 /// A lock that other threads and processes wait for.

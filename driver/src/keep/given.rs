@@ -2,10 +2,10 @@
 
 use smallscope_runtime::{Converter, Heap, Readable, Schema, SigId, SigKind};
 
-use super::file::Saved;
-use super::restore::{MAX_OBJECTS, restore};
 use crate::Error;
-use crate::counterexample::{Content, input_state};
+use smallscope_report::Content;
+use smallscope_report::describe::input_state;
+use smallscope_report::restore::{MAX_OBJECTS, restore};
 
 /// `arguments` is a tuple with the value of each parameter.
 pub(crate) fn read<A: Readable>(schema: &Schema, arguments: &A) -> Result<Heap, Error> {
@@ -24,7 +24,7 @@ pub(crate) fn read<A: Readable>(schema: &Schema, arguments: &A) -> Result<Heap, 
         )));
     }
     let state = input_state(&named_as(converter.schema(), schema), &heap);
-    let mut saved = Saved::new("", 0, String::new(), &state);
+    let mut saved = state.clone();
     let tuple = match saved.arguments.remove("arguments") {
         Some(Content::One(datum)) => state.object(&datum),
         _ => None,

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::file::{self, Saved};
-use super::replay::{not_under_ci, saved};
-use super::restore::MAX_OBJECTS;
-use crate::counterexample::Record;
+use super::replay::not_under_ci;
+use smallscope_report::Record;
+use smallscope_report::restore::MAX_OBJECTS;
 
 /// It keeps one input of each run, as a tool that shrinks a failure meets dozens on its way.
 pub(crate) struct Keeper {
@@ -36,17 +36,19 @@ impl Keeper {
         if let Some(refusal) = not_under_ci(&self.path, "the input") {
             return Some(refusal);
         }
-        let (input, earlier) = (saved(record), self.smallest.as_ref());
+        let (input, earlier) = (Saved::of(record), self.smallest.as_ref());
         let earlier = earlier.and_then(|(_, input)| input.as_ref());
-        Some(match file::add(&self.path, vec![input.clone()], earlier) {
-            Ok(added) => {
-                self.smallest = Some((record.size, Some(input).filter(|_| added > 0)));
-                format!(
-                    "saved the input in {shown}; a check named `{}` replays it from there",
-                    record.name
-                )
-            }
-            Err(reason) => format!("could not save the input in {shown}: {reason}"),
-        })
+        Some(
+            match file::add(&self.path, vec![(input.clone(), record)], earlier) {
+                Ok(added) => {
+                    self.smallest = Some((record.size, Some(input).filter(|_| added > 0)));
+                    format!(
+                        "saved the input in {shown}; a check named `{}` replays it from there",
+                        record.name
+                    )
+                }
+                Err(reason) => format!("could not save the input in {shown}: {reason}"),
+            },
+        )
     }
 }

@@ -7,9 +7,8 @@ pub(crate) mod given;
 mod keeper;
 mod proposed;
 mod replay;
-mod restore;
+
 pub(crate) mod traces;
-mod view;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -22,17 +21,15 @@ pub(crate) use self::proposed::inputs_of;
 pub use self::proposed::save_inputs;
 use self::replay::Admitted;
 pub(crate) use self::replay::left_out;
-pub use self::restore::restore_call;
-pub use self::view::{SavedInput, saved_inputs};
-use crate::emit::{Emitter, Origin};
-use crate::plan::{Mode, Plan};
-use crate::report::Tally;
-use crate::run::{self, Alone, Options, Sieve, Subject};
-use crate::settings::Settings;
-use crate::{Error, Report};
 
-/// How a note begins that says why a counterexample has no test.
-pub(crate) const NO_TEST: &str = "no test was written";
+use crate::emit::{Emitter, Origin};
+use crate::run::{self, Alone, Options, Sieve, Subject};
+use crate::{Error, Report};
+use smallscope_plan::settings::Settings;
+use smallscope_plan::{Mode, Plan};
+use smallscope_report::Tally;
+
+pub(crate) use smallscope_report::NO_TEST;
 
 #[derive(Clone, Default)]
 pub(crate) struct Keeping {
@@ -74,7 +71,7 @@ impl Task<'_> {
             ));
         }
         if let Err(obstacle) = options.supervision.try_isolation() {
-            return Ok(Report::not_run(self.name, self.settings.scope, &obstacle));
+            return Ok(run::not_run(self.name, self.settings.scope, &obstacle));
         }
         let mut notes = Vec::new();
         let mut saved = task.load(&mut notes)?;
@@ -132,8 +129,14 @@ impl Task<'_> {
         if let Some(budget) = self.keeping.budget {
             return self.grow(budget, skipped);
         }
-        let plan = self.sifted_plan(self.settings.scope, skipped)?;
-        run::check(self.name, &plan, self.subject, self.options)
+        let (plan, sieve) = self.sifted_plan(self.settings.scope, skipped)?;
+        run::check(
+            self.name,
+            &plan,
+            sieve.as_deref(),
+            self.subject,
+            self.options,
+        )
     }
 
     fn plan(&self, scope: usize) -> Result<Plan, Error> {
@@ -145,7 +148,11 @@ impl Task<'_> {
     }
 
     /// Boxed, as a child must not depend on this thread's stack.
-    fn sifted_plan(&self, scope: usize, skipped: &[Heap]) -> Result<Box<Plan>, Error> {
+    fn sifted_plan(
+        &self,
+        scope: usize,
+        skipped: &[Heap],
+    ) -> Result<(Box<Plan>, Option<Box<Sieve>>), Error> {
         let mut plan = Box::new(self.plan(scope)?);
         let earlier = match self.keeping.from_scope {
             Some(earlier) if earlier >= scope => {
@@ -161,8 +168,8 @@ impl Task<'_> {
                 plan.notes.push(slip.clone());
             }
         }
-        plan.sieve = Sieve::new(&plan, earlier, known, skipped);
-        Ok(plan)
+        let sieve = Sieve::new(&plan, earlier, known, skipped);
+        Ok((plan, sieve))
     }
 
     /// For each predicate that tells known failures, a plan that assumes only that.
@@ -196,7 +203,7 @@ impl Task<'_> {
         let summary = report.summary_mut();
         for example in &mut summary.counterexamples {
             let mut record = example.record().clone();
-            let heap = restore::restore(self.schema, &replay::saved(&record));
+            let heap = smallscope_report::restore::restore(self.schema, &record.before);
             record.test = heap.ok().and_then(|heap| emitter.test(&record, &heap));
             *example = record.into();
         }

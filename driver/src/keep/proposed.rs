@@ -5,16 +5,20 @@ use std::path::Path;
 use smallscope_runtime::{Heap, Schema};
 
 use super::file::{self, Saved};
-use super::restore::restore;
-use super::view::Types;
 use crate::Error;
-use crate::counterexample::Record;
+use smallscope_report::Record;
+use smallscope_report::restore::restore;
 
 /// Adds those inputs that the file lacks. Each comes with the reason to run it.
 pub fn save_inputs(path: &Path, inputs: &[(&Record, String)]) -> Result<(), Error> {
-    let saved = inputs.iter().map(|(record, reason)| Saved {
-        types: Some(Types::of(record)),
-        ..Saved::new(&record.name, record.scope, reason.clone(), &record.before)
+    let saved = inputs.iter().map(|&(record, ref reason)| {
+        (
+            Saved {
+                failure: reason.clone(),
+                ..Saved::of(record)
+            },
+            record,
+        )
     });
     file::add(path, saved.collect(), None)
         .map(drop)
@@ -31,7 +35,7 @@ pub(crate) fn inputs_of(
     std::fs::metadata(path).map_err(|error| Error::new(format!("cannot read {shown}: {error}")))?;
     let all = (1..).zip(file::read(path)?);
     all.filter(|(_, saved)| saved.check == name)
-        .map(|(number, saved)| match restore(schema, &saved) {
+        .map(|(number, saved)| match restore(schema, &saved.state) {
             Ok(heap) => Ok((number, heap)),
             Err(fault) => Err(Error::new(format!(
                 "input {number} of {shown} does not fit the types: {fault}"

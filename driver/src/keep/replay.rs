@@ -6,14 +6,13 @@ use smallscope_runtime::Heap;
 
 use super::Task;
 use super::file::{self, Saved};
-use super::restore::restore;
-use super::view::Types;
-use crate::counterexample::Record;
-use crate::plan::Plan;
-use crate::report::Tally;
 use crate::run::{self, Alone, is_same_input};
-use crate::words::count;
 use crate::{Error, Report};
+use alloy_lite::words::count;
+use smallscope_plan::Plan;
+use smallscope_report::Record;
+use smallscope_report::Tally;
+use smallscope_report::restore::restore;
 
 /// A saved input that fits the types and meets the spec's precondition.
 pub(super) struct Admitted {
@@ -44,7 +43,7 @@ impl Task<'_> {
     }
 
     fn admit(&self, saved: &Saved) -> Result<(Plan, Heap), String> {
-        let heap = restore(self.schema, saved)
+        let heap = restore(self.schema, &saved.state)
             .map_err(|fault| format!("the types have changed: {fault}"))?;
         let unjudged = |error| format!("it cannot be judged: {error}");
         let plan = self.plan(saved.scope).map_err(unjudged)?;
@@ -114,19 +113,19 @@ impl Task<'_> {
 
     /// Says what became of the report's counterexamples, unless they were all saved before.
     pub(super) fn save(&self, path: &Path, report: &Report, known: &[Admitted]) -> Option<String> {
-        let is_new = |saved: &Saved| {
+        let is_new = |record: &&Record| {
             let is_known = |heap: Heap| {
                 known
                     .iter()
                     .any(|old| is_same_input(self.schema, &old.heap, &heap))
             };
-            !restore(self.schema, saved).is_ok_and(is_known)
+            !restore(self.schema, &record.before).is_ok_and(is_known)
         };
         let records = report
             .counterexamples()
             .iter()
             .map(|example| example.record());
-        let new: Vec<Saved> = records.map(saved).filter(is_new).collect();
+        let new: Vec<&Record> = records.filter(is_new).collect();
         let shown = path.display();
         if new.is_empty() {
             return None;
@@ -141,12 +140,16 @@ impl Task<'_> {
 }
 
 /// Says what became of them.
-pub(super) fn store(path: &Path, new: Vec<Saved>) -> String {
+pub(super) fn store(path: &Path, new: Vec<&Record>) -> String {
     let (what, shown) = (count(new.len() as u64, "counterexample"), path.display());
     if let Some(refusal) = not_under_ci(path, &what) {
         return refusal;
     }
-    match file::add(path, new, None) {
+    match file::add(
+        path,
+        new.into_iter().map(|own| (Saved::of(own), own)).collect(),
+        None,
+    ) {
         Ok(_) => {
             format!("saved {what} in {shown}; later runs replay that file first, so commit it")
         }
@@ -160,16 +163,6 @@ pub(super) fn not_under_ci(path: &Path, what: &str) -> Option<String> {
     file::is_in_tree_under_ci(path).then(|| {
         format!("nothing was saved in {shown}, as CI is set; the same run without it saves {what}")
     })
-}
-
-pub(super) fn saved(record: &Record) -> Saved {
-    let headline = record.headline();
-    let failure = headline.lines().next().unwrap_or_default();
-    let failure = failure.chars().take(200).collect();
-    Saved {
-        types: Some(Types::of(record)),
-        ..Saved::new(&record.name, record.scope, failure, &record.before)
-    }
 }
 
 pub(crate) fn left_out(title: &str, reason: &str) -> String {

@@ -5,11 +5,11 @@ use std::path::Path;
 use smallscope_runtime::Heap;
 
 use super::file::{self, Saved};
-use super::replay::{saved, store};
-use super::restore::restore;
-use crate::counterexample::Content;
-use crate::plan::Plan;
+use super::replay::store;
 use crate::{Error, Report};
+use smallscope_plan::Plan;
+use smallscope_report::Content;
+use smallscope_report::restore::restore;
 
 pub(crate) struct SavedTrace<Call> {
     /// Such as `input 2 of entity.json`.
@@ -42,10 +42,10 @@ pub(crate) fn load(path: &Path, name: &str, plan: &Plan) -> Result<Vec<SavedTrac
 }
 
 fn calls(saved: &Saved, plan: &Plan) -> Result<Vec<Heap>, String> {
-    let Some(Content::Items(calls)) = saved.arguments.get("calls") else {
+    let Some(Content::Items(calls)) = saved.state.arguments.get("calls") else {
         return Err("it is no sequence of calls".to_owned());
     };
-    let mut one = saved.clone();
+    let mut one = saved.state.clone();
     let heap = |call: &_| {
         one.arguments = [("call".to_owned(), Content::One(Clone::clone(call)))].into();
         let heap = restore(&plan.schema, &one)
@@ -63,7 +63,7 @@ fn calls(saved: &Saved, plan: &Plan) -> Result<Vec<Heap>, String> {
 pub(crate) fn save(path: &Path, report: &Report) -> Option<String> {
     let known = file::read(path).unwrap_or_default();
     let examples = report.counterexamples().iter();
-    let mut new: Vec<Saved> = examples.map(|example| saved(example.record())).collect();
-    new.retain(|input| !known.iter().any(|old| old.is_same(input)));
+    let mut new: Vec<_> = examples.map(|example| example.record()).collect();
+    new.retain(|input| !known.iter().any(|old| old.is_same(&Saved::of(input))));
     (!new.is_empty()).then(|| store(path, new))
 }

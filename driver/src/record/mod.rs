@@ -1,7 +1,5 @@
 //! Recording the states and calls of ordinary tests, for `smallscope infer`.
 
-mod header;
-
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
@@ -14,10 +12,10 @@ use smallscope_runtime::{
     Watch, untracked,
 };
 
-pub use self::header::VERSION;
 use crate::Error;
-use crate::counterexample::unjudged;
 use crate::keep::inputs_of;
+use smallscope_report::describe::unjudged;
+use smallscope_report::recording;
 
 const VARIABLE: &str = "SMALLSCOPE_RECORD";
 const LONGEST_STEM: usize = 64;
@@ -165,7 +163,10 @@ impl Recorder {
         let Some(folder) = &self.folder else {
             return Ok(());
         };
-        let (header, record) = (header::line(name, schema), unjudged(schema, before, after));
+        let (header, record) = (
+            recording::header(name, schema),
+            unjudged(schema, before, after),
+        );
         let mut hasher = DefaultHasher::new();
         header.hash(&mut hasher);
         let safe = |letter: char| {

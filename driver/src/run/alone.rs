@@ -7,9 +7,9 @@ use super::execute::{Execution, Subject};
 use super::supervise::execute_alone;
 use super::{Failed, Options, Snapshot};
 use crate::Error;
-use crate::counterexample::capture;
-use crate::plan::Plan;
-use crate::report::CubeTally;
+use crate::explain::capture;
+use smallscope_plan::Plan;
+use smallscope_report::CubeTally;
 
 pub(crate) enum Alone {
     Ran(CubeTally),

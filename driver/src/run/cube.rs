@@ -8,13 +8,13 @@ use smallscope_runtime::Heap;
 use smallscope_translate::{self as translate, Cube, Interrupt, Layer, Walker};
 
 use super::execute::{Execution, Executor, Mishap, Subject};
-use super::heaps::{Heaps, Meanings, Revision};
-use super::judge::Judge;
 use super::sieve::{Sifted, Sifter};
 use super::{Meter, Options};
 use crate::Error;
-use crate::plan::Plan;
-use crate::strength::GuardSet;
+use crate::judge::Judge;
+use smallscope_plan::GuardSet;
+use smallscope_plan::Plan;
+use smallscope_plan::{Heaps, Meanings, Revision};
 
 /// Progress is published after this many inputs, so that threads seldom share a cache line.
 const INPUTS_PER_TICK: u64 = 1 << 12;
@@ -25,6 +25,7 @@ const INPUTS_PER_TICK: u64 = 1 << 12;
 /// the code under test starts a thread there, glibc reuses or unmaps the other threads' stacks.
 pub(crate) struct Shared<'a> {
     pub plan: &'a Plan,
+    pub sieve: Option<&'a super::Sieve>,
     pub options: &'a Options,
     pub interrupt: &'a Interrupt,
     pub layer: &'a Layer,
@@ -128,7 +129,7 @@ impl<'a> Worker<'a> {
             shared,
             executor: subject.executor()?,
             judge: Judge::new(shared.plan),
-            sifter: Sifter::new(shared.plan),
+            sifter: Sifter::new(shared.plan, shared.sieve),
             after: Heap::default(),
         };
         Ok(Self {

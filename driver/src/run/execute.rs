@@ -7,7 +7,7 @@ use smallscope_runtime::{
 use super::early_exit::ExitGuard;
 use super::{panics, supervise};
 use crate::Error;
-use crate::settings::Settings;
+use smallscope_plan::settings::Settings;
 
 /// The code under test, wherever it runs.
 pub(crate) trait Subject: Sync {
@@ -65,7 +65,7 @@ impl Mishap {
 
     /// The same for failures that belong together, so there are few.
     pub fn cause(&self) -> String {
-        crate::counterexample::Fault::cause_of(self.kind(), self.site.as_deref())
+        smallscope_report::Fault::cause_of(self.kind(), self.site.as_deref())
     }
 }
 

@@ -4,16 +4,14 @@ mod alone;
 mod cube;
 mod early_exit;
 mod execute;
-mod heaps;
-mod judge;
+
 mod options;
 mod panics;
 mod renaming;
 mod server;
 mod sieve;
-mod snapshot;
+
 mod supervise;
-mod tuples;
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -24,23 +22,23 @@ use smallscope_translate::{self as translate, Cube, Enumeration, Interrupt, in_o
 pub(crate) use self::alone::{Alone, alone};
 pub(crate) use self::cube::Failed;
 pub(crate) use self::execute::{Execution, InProcess, Mishap, Subject};
-pub(crate) use self::heaps::{Heaps, Meanings};
 pub use self::options::Progress;
 pub(crate) use self::options::{Options, Shard};
 pub(crate) use self::panics::note as note_panic;
 pub(crate) use self::renaming::is_same_input;
 pub(crate) use self::server::{Loss, Served, Server, Service, guarded};
 pub(crate) use self::sieve::Sieve;
-pub(crate) use self::snapshot::Snapshot;
+pub(crate) use smallscope_plan::{Heaps, Meanings, Snapshot};
+
 pub(crate) use self::supervise::{Supervision, execute_alone, own_scratch_dir, renew_scratch_dir};
 
 use self::cube::{CubeResult, Job, Shared};
 use self::options::Meter;
-use crate::counterexample::capture;
-use crate::plan::Plan;
-use crate::report::{self, Cause, CubeTally, Kept, ShardTally, Summary, Tally};
-use crate::strength::weaknesses;
+use crate::explain::capture;
+use crate::weakness::weaknesses;
 use crate::{Error, Report};
+use smallscope_plan::Plan;
+use smallscope_report::{self as report, Cause, CubeTally, Kept, ShardTally, Summary, Tally};
 
 /// Many small cubes even out the threads' and shards' loads.
 const CUBES_PER_SHARE: usize = 32;
@@ -69,6 +67,7 @@ impl Stop {
 struct Run<'a> {
     name: &'a str,
     plan: &'a Plan,
+    sieve: Option<&'a Sieve>,
     subject: &'a dyn Subject,
     options: &'a Options,
     interrupt: Interrupt,
@@ -77,6 +76,7 @@ struct Run<'a> {
 pub(crate) fn check(
     name: &str,
     plan: &Plan,
+    sieve: Option<&Sieve>,
     subject: &dyn Subject,
     options: &Options,
 ) -> Result<Report, Error> {
@@ -91,17 +91,21 @@ pub(crate) fn check(
     let run = Run {
         name,
         plan,
+        sieve,
         subject,
         options,
         interrupt: options.start_clock(),
     };
-    let mut tally = Tally::new(description(name, plan, options));
+    let mut tally = Tally::new(Summary {
+        kept: sieve.map_or_else(Kept::default, Sieve::description),
+        ..description(name, plan, options)
+    });
     match run.all_sizes(&mut tally) {
         Ok(()) if tally.inputs() == 0 && options.shard.is_none() && !options.allows_no_inputs => {
-            Err(plan.no_inputs(&run.interrupt))
+            Err(plan.no_inputs(sieve.is_some(), &run.interrupt))
         }
         Ok(()) => {
-            tally.note_weaknesses(|met| weaknesses(plan, met, &run.interrupt));
+            tally.note_weaknesses(|met| weaknesses(plan, met, sieve.is_some(), &run.interrupt));
             Ok(tally.finish(true))
         }
         Err(Stop::Counterexample) => Ok(tally.finish(true)),
@@ -126,20 +130,17 @@ pub(crate) fn description(name: &str, plan: &Plan, options: &Options) -> Summary
         notes: plan.notes.clone(),
         has_rust_precondition: plan.has_rust_precondition,
         replay: options.replay.clone(),
-        context: Some(report::Context::of(plan)),
+        context: Some(context(plan)),
         shard: options.shard.map(|Shard { index, count }| ShardTally {
             format: report::VERSION,
             kind: "check".to_owned(),
             job: name.to_owned(),
             index,
             count,
-            fingerprint: plan.fingerprint(),
+            fingerprint: report::fingerprint([plan.fingerprint_text()]),
             cubes: Vec::new(),
         }),
-        kept: plan
-            .sieve
-            .as_ref()
-            .map_or_else(Kept::default, |sieve| sieve.description()),
+
         ..Summary::default()
     }
 }
@@ -220,6 +221,7 @@ impl Run<'_> {
         let options = &Box::new(Options::clone(options));
         let shared = &Shared {
             plan,
+            sieve: self.sieve,
             options,
             interrupt,
             layer,
@@ -324,4 +326,29 @@ impl Run<'_> {
             ControlFlow::Continue(()) => Ok(()),
         }
     }
+}
+
+fn context(plan: &Plan) -> report::Context {
+    let scope = &plan.problem.scope;
+    let files = plan.written_files().map(|file| report::SpecFile {
+        name: file.name.clone(),
+        text: file.text.clone(),
+    });
+    report::Context {
+        files: files.collect(),
+        // As text, since most readers of JSON would round a wide integer.
+        integers: scope
+            .integers
+            .values()
+            .iter()
+            .map(i128::to_string)
+            .collect(),
+        strings: scope.strings.iter().map(|text| text.to_string()).collect(),
+        max_seq: scope.max_seq,
+    }
+}
+
+pub(crate) fn not_run(name: &str, scope: usize, obstacle: &Error) -> Report {
+    let note = obstacle.to_string().replacen("error", "not run", 1);
+    Report::missing(name, scope, note.trim_end())
 }

@@ -5,11 +5,11 @@ use smallscope_runtime::{Form, Heap, ObjectId, SigId, Value};
 use smallscope_translate::Domain;
 
 use super::is_same_input;
-use super::judge::Judge;
 use crate::Error;
-use crate::plan::Plan;
-use crate::report::Kept;
-use crate::words::count;
+use crate::judge::Judge;
+use alloy_lite::words::count;
+use smallscope_plan::Plan;
+use smallscope_report::Kept;
 
 pub(crate) struct Sieve {
     /// It demands all that its scope asks of an input, bounds aside.
@@ -74,8 +74,8 @@ pub(super) struct Sifter<'p> {
 }
 
 impl<'p> Sifter<'p> {
-    pub fn new(plan: &'p Plan) -> Option<Box<Self>> {
-        let sieve = plan.sieve.as_ref()?;
+    pub fn new(plan: &'p Plan, sieve: Option<&'p Sieve>) -> Option<Box<Self>> {
+        let sieve = sieve?;
         Some(Box::new(Self {
             plan,
             saved: &sieve.saved,

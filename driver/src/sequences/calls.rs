@@ -9,8 +9,8 @@ use smallscope_translate::Interrupt;
 
 use crate::Error;
 use crate::inputs::for_each_heap;
-use crate::plan::{Plan, operation_of};
 use crate::run::is_same_input;
+use smallscope_plan::{Plan, operation_of};
 
 const MAX_CALLS: usize = 50_000;
 

@@ -21,10 +21,10 @@ use self::oracle::Oracle;
 use self::run::Run;
 use self::symmetry::Symmetry;
 use crate::keep::{Keeping, traces};
-use crate::plan::{Machine, Mode, Plan, operation_names};
 use crate::run::Options;
-use crate::settings::{MAX_VALUES, Settings};
 use crate::{Error, Report};
+use smallscope_plan::settings::{MAX_VALUES, Settings};
+use smallscope_plan::{Machine, Mode, Plan, operation_names};
 
 const MAX_WALK: usize = 100_000;
 
@@ -91,7 +91,7 @@ impl Task<'_> {
     ) -> Result<Vec<Report>, Error> {
         self.check_settings()?;
         if let Err(obstacle) = self.options.supervision.try_isolation() {
-            let not_run = |(name, _)| Report::not_run(name, self.settings.scope, &obstacle);
+            let not_run = |(name, _)| crate::run::not_run(name, self.settings.scope, &obstacle);
             return Ok(subjects.map(not_run).collect());
         }
         let interrupt = &self.options.start_clock();

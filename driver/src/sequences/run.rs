@@ -13,14 +13,14 @@ use super::oracle::{Foresight, Oracle};
 use super::stage::Stage;
 use super::symmetry::Symmetry;
 use super::{Setup, Stop, Task};
-use crate::counterexample::{capture_trace, sequence_schema};
+use crate::explain::{capture_trace, sequence_schema};
 use crate::keep::NO_TEST;
 use crate::keep::traces::{self, SavedTrace};
-use crate::plan::operation_names;
-use crate::report::{self, CubeTally, Sequences, Size, Summary, Tally};
 use crate::run::description;
-use crate::words::count;
 use crate::{Counterexample, Error, Report};
+use alloy_lite::words::count;
+use smallscope_plan::operation_names;
+use smallscope_report::{self as report, CubeTally, Sequences, Size, Summary, Tally};
 
 pub(super) struct Run<'a> {
     name: &'a str,

@@ -12,9 +12,9 @@ use super::oracle::Belief;
 use super::run::Run;
 use super::stage::ORDERS_IN_A_REQUEST;
 use super::symmetry::{Symmetry, Unnoticed};
-use crate::report::Size;
 use crate::run::Progress;
-use crate::words::count;
+use alloy_lite::words::count;
+use smallscope_report::Size;
 
 /// The sequences of one length that passed.
 #[derive(Default)]

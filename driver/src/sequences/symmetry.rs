@@ -10,8 +10,8 @@ use smallscope_runtime::{EnumId, Heap, Schema, Target, Value};
 
 use super::calls::{Call, Calls, Output, Outputs, fill};
 use crate::Error;
-use crate::plan::unknown_name;
 use crate::run::is_same_input;
+use smallscope_plan::unknown_name;
 
 /// Those of seven values.
 const MAX_RENAMINGS: usize = 5040;

@@ -9,7 +9,7 @@ use super::calls::Call;
 use super::follow::Failed;
 use super::oracle::{Belief, Oracle};
 use super::run::Run;
-use crate::words::count;
+use alloy_lite::words::count;
 
 /// Up to this length, shortening tries every pair of calls, and simpler calls.
 const SHORT: usize = 16;

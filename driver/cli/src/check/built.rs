@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::Deserialize;
-use smallscope::internal::fingerprint;
+use smallscope_report::fingerprint;
 
 use crate::exit::Failure;
 

@@ -2,9 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use alloy_lite::words::{columns, grouped};
 use serde_json::json;
 use smallscope::Report;
-use smallscope::internal::{Interrupt, Launched, Overrides, columns, grouped, launch};
+use smallscope::internal::{Launched, Overrides, launch};
+use smallscope_translate::Interrupt;
 
 use super::built;
 use super::cargo::{self, Test};

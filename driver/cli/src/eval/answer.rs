@@ -7,7 +7,8 @@ use alloy_lite::{
     Integers, State, TupleSet,
 };
 use smallscope::Error;
-use smallscope::internal::{Binding, Datum, Ranging, reading_the_dialect};
+use smallscope_plan::{Ranging, reading_the_dialect};
+use smallscope_report::{Binding, Datum};
 
 use super::call::CALL;
 use super::query::Query;

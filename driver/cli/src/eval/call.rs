@@ -2,9 +2,8 @@
 
 use alloy_lite::{Document, Integers, limits};
 use smallscope::Error;
-use smallscope::internal::{
-    Content, Context, Datum, FieldType, Form, Record, Signature, State, unqualified,
-};
+use smallscope_plan::unqualified;
+use smallscope_report::{Content, Context, Datum, FieldType, Form, Record, Signature, State};
 
 use super::world::{Relations, World};
 

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use alloy_lite::Document;
 use smallscope::Error;
-use smallscope::internal::{Context, Record};
+use smallscope_report::{Context, Record};
 
 use self::world::World;
 use crate::exit::{Exit, Failure, Outcome, allow_closed_pipe};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use alloy_lite::{Body, Diagnostic, Model, SourceFile, Sources, Span};
 use smallscope::Error;
-use smallscope::internal::with_room;
+use smallscope_plan::with_room;
 
 use super::world::World;
 

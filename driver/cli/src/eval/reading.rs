@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde_json::{Value, json};
-use smallscope::internal::Binding;
+use smallscope_report::Binding;
 
 pub struct Answer {
     pub reading: Reading,

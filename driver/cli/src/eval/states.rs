@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use alloy_lite::{Atom, AtomValue, Instance, Model, Relation, Universe};
 use smallscope::Error;
-use smallscope::internal::{Datum, unqualified};
+use smallscope_plan::unqualified;
+use smallscope_report::Datum;
 
 use super::world::{Relations, World};
 

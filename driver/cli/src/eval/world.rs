@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use alloy_lite::{Document, Integers, limits};
 use smallscope::Error;
-use smallscope::internal::Datum;
+use smallscope_report::Datum;
 
 use crate::saved::{Instance, Tuples};
 

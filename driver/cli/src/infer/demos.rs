@@ -1,8 +1,9 @@
 //! The demos of inference. They are here, as the subjects see only the library.
 
-use smallscope::internal::{Summary, columns, count, grouped};
+use alloy_lite::words::{columns, count, grouped};
 use smallscope::{Error, Recorder, Report, Spec};
 use smallscope_infer::{Condition, Finding, Options, SpecSource, infer};
+use smallscope_report::Summary;
 use smallscope_subjects::Expected::Pass;
 use smallscope_subjects::inference::{Thorough, Weak, date, matrix, polynomial, structures};
 use smallscope_subjects::{Demo, Request};

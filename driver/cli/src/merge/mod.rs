@@ -5,6 +5,7 @@ mod read;
 
 use std::path::PathBuf;
 
+use smallscope::Error;
 use smallscope::Report;
 
 use crate::checking;
@@ -77,9 +78,9 @@ pub fn execute(args: &Args) -> Outcome {
 fn merge_checks(shards: &[ShardResult]) -> Result<Judged, Failure> {
     let reports = shards
         .iter()
-        .map(|result| Report::from_json(&result.object));
+        .map(|result| Report::from_json(&result.object).map_err(Error::new));
     let reports: Vec<Report> = reports.collect::<Result<_, _>>()?;
-    let merged = Report::merge(&reports)?;
+    let merged = Report::merge(&reports).map_err(Error::new)?;
     // The harness reads the message of a panic, which tells of the smallest counterexample.
     let first_failure = |(report, result): (&Report, &ShardResult)| {
         let mut cubes = report.summary().shard.iter().flat_map(|shard| &shard.cubes);

@@ -1,7 +1,8 @@
 //! One check on the page: its verdict, its sizes, and its failures by cause.
 
-use smallscope::internal::{Cause, Failure, Record, Size, Summary, count, grouped};
+use alloy_lite::words::{count, grouped};
 use smallscope::{Counterexample, Report};
+use smallscope_report::{Cause, Failure, Record, Size, Summary};
 
 use super::slide::Call;
 use super::{Page, remarks_html};

@@ -8,7 +8,7 @@ mod spec;
 
 use std::ops::ControlFlow;
 
-use smallscope::internal::grouped;
+use alloy_lite::words::grouped;
 
 use self::spec::Listings;
 use crate::judged::Judged;

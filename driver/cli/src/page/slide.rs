@@ -1,7 +1,7 @@
 //! One counterexample or instance on the page.
 
 use smallscope::Counterexample;
-use smallscope::internal::{Failure, Record, Summary};
+use smallscope_report::{Failure, Record, Summary};
 
 use super::Page;
 use crate::markup::escape;

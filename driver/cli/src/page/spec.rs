@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallscope::internal::{Context, Failure, Quote};
+use smallscope_report::{Context, Failure, Quote};
 
 use crate::markup::escape;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use smallscope::internal::{Content, Datum, FieldType, Form, Object, Record, State};
+use smallscope_report::{Content, Datum, FieldType, Form, Object, Record, State};
 
 use super::words::shortened;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use smallscope::internal::{Changes, Content, Datum, Object, Record, State};
+use smallscope_report::{Changes, Content, Datum, Object, Record, State};
 
 use super::field::{Field, Pointer, fields};
 use super::light::Light;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use smallscope::internal::{Datum, Failure, Object, Record};
+use smallscope_report::{Datum, Failure, Object, Record};
 
 use super::field::Field;
 

@@ -14,7 +14,7 @@ mod words;
 
 use std::collections::BTreeSet;
 
-use smallscope::internal::{Changes, Failure, Record};
+use smallscope_report::{Changes, Failure, Record};
 
 use self::graph::{Graph, Mark, Marks};
 use self::light::Light;

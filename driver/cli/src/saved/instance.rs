@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use smallscope::internal::Datum;
+use smallscope_report::Datum;
 
 const FORMAT: u32 = 1;
 

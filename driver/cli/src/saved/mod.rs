@@ -2,6 +2,7 @@
 
 mod instance;
 mod objects;
+mod regressions;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -9,11 +10,13 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use self::regressions::{SavedInput, saved_inputs};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use smallscope::Report;
-use smallscope::internal::{COUNTEREXAMPLE_VERSION, Record, SavedInput, Summary, saved_inputs};
+use smallscope_report::counterexample::VERSION as COUNTEREXAMPLE_VERSION;
+use smallscope_report::{Record, Summary};
 
 pub use self::instance::{Instance, Tuples};
 use crate::exit::Failure;

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use smallscope::internal::{
-    COUNTEREXAMPLE_VERSION, Content, Datum, FieldType, Form, Object, Record, Signature, State,
-};
+use smallscope_report::counterexample::VERSION as COUNTEREXAMPLE_VERSION;
+use smallscope_report::{Content, Datum, FieldType, Form, Object, Record, Signature, State};
 
 use super::{Instance, Tuples};
 

@@ -1,8 +1,8 @@
 //! A `run` command whose instances are the values that a check would take as inputs.
 
+use crate::inquiry::{Inquiry, Setup};
 use alloy_lite::{AtomValue, Child, ExprKind, Formula, IntExpr, IntKind, IntOp};
-use smallscope::Error;
-use smallscope::internal::{Inquiry, Setup};
+use smallscope_plan::Error;
 use smallscope_runtime::Target;
 use smallscope_translate::{Domain, solve};
 

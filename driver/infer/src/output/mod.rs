@@ -3,8 +3,9 @@
 mod command;
 mod report;
 
-use smallscope::Error;
-use smallscope::internal::{Setup, count};
+use crate::inquiry::Setup;
+use alloy_lite::words::count;
+use smallscope_plan::Error;
 
 use crate::candidate::Tier;
 use crate::recording::Point;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use smallscope::internal::{columns, count};
+use alloy_lite::words::{columns, count};
 
 use crate::{Finding, Judgement, Role, Verdict};
 

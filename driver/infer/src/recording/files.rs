@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use smallscope::Error;
-use smallscope::internal::{Interrupt, RECORDING_VERSION, State};
+use smallscope_plan::Error;
+use smallscope_report::State;
+use smallscope_report::recording::VERSION as RECORDING_VERSION;
+use smallscope_translate::Interrupt;
 
 use super::header::Header;
 use crate::Stop;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
-use smallscope::internal::Datum;
+use smallscope_report::Datum;
 use smallscope_runtime as runtime;
 
 const MAX_TYPES: usize = 1000;
@@ -44,7 +44,7 @@ pub struct Enum {
 #[derive(Clone, PartialEq, Deserialize)]
 pub struct Field {
     pub name: String,
-    pub form: smallscope::internal::Form,
+    pub form: smallscope_report::Form,
     pub length: Option<usize>,
     pub key: Option<Items>,
     pub passing: Option<Passing>,

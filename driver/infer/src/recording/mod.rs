@@ -7,9 +7,12 @@ mod schema;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use smallscope::Error;
-use smallscope::internal::{Content, Interrupt, State, count, restore_call};
+use alloy_lite::words::count;
+use smallscope_plan::Error;
+use smallscope_report::restore::restore_call;
+use smallscope_report::{Content, State};
 use smallscope_runtime::{Field, Form, Heap, Hold, Passing, Schema, Shape, SigId, SigKind};
+use smallscope_translate::Interrupt;
 
 use self::files::{Entry, MAX_SIZE, Recording, damaged};
 use self::header::Types;

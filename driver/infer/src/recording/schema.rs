@@ -1,6 +1,6 @@
 //! From a recording's header to the schema that a check of the same function would have.
 
-use smallscope::internal::{Datum, Form as StoredForm};
+use smallscope_report::{Datum, Form as StoredForm};
 use smallscope_runtime::{
     Enum, EnumId, Field, Form, Hold, Literal, Passing, Schema, Shape, Sig, SigId, SigKind, Target,
 };

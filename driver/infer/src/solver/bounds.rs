@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::inquiry::{Inquiry, Setup};
 use alloy_lite::{AtomValue, Integers, Relation};
-use smallscope::internal::{Inquiry, Setup, TwoStates};
+use smallscope_plan::TwoStates;
 use smallscope_runtime::{Form, Heap, Hold, Schema, Shape, SigId, SigKind, Target, Value};
 use smallscope_translate::{Domain, Problem};
 

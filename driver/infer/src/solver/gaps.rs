@@ -63,7 +63,7 @@ impl Session<'_> {
                     let message = format!(
                         "on no input of `{name}` does the spec allow an output with {outputs}"
                     );
-                    return Err(Trouble::Failed(smallscope::Error::new(message)));
+                    return Err(Trouble::Failed(smallscope_plan::Error::new(message)));
                 }
                 self.notes.push(format!(
                     "the verdicts of {predicate} leave out inputs on which the spec allows no output with {outputs}. If it allows a larger one, record the call on such an input:\n  {input}"

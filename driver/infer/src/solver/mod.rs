@@ -10,9 +10,9 @@ mod sort;
 
 use std::sync::Arc;
 
+use crate::inquiry::{Inquiry, Setup};
 use alloy_lite::{Fact, FactOrigin, Formula, Model};
-use smallscope::Error;
-use smallscope::internal::{Inquiry, Setup};
+use smallscope_plan::Error;
 use smallscope_translate::{self as translate, Claim, Oracle, Problem};
 
 pub use self::bounds::slots;

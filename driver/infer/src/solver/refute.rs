@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::inquiry::Inquiry;
 use alloy_lite::{Atom, Relation, SigId};
-use smallscope::internal::{Inquiry, TwoStates};
+use smallscope_plan::TwoStates;
 use smallscope_translate::{Claim, Error, Example, Oracle, Tuple};
 
 /// How many inputs are tried for a claim that the spec lets an output keep or break.

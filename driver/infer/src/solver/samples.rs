@@ -1,7 +1,7 @@
 //! Judging the samples themselves: by the spec, and by what is about to be proposed.
 
-use smallscope::Error;
-use smallscope::internal::count;
+use alloy_lite::words::count;
+use smallscope_plan::Error;
 
 use super::{Demand, Entry, Posed, Session};
 use crate::{Phase, Quoted, Stop};

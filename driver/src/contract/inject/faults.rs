@@ -7,8 +7,8 @@ use alloy_lite::State;
 use smallscope_runtime::{Form, Heap, Hold, ObjectId, Place, Schema, Shape, SigId, Target, Value};
 
 use super::copy::copy;
-use super::tally::Side;
-use crate::counterexample::state_alone;
+use smallscope_report::describe::state_alone;
+use smallscope_report::injection::Side;
 
 /// At how many objects a fault is tried, before it is given up as one that the types rule out.
 const MAX_ATTEMPTS: usize = 8;

@@ -2,20 +2,18 @@
 
 mod copy;
 mod faults;
-mod tally;
 
 use smallscope_runtime::{Fault, Heap, Hold, Passing, Phase, Schema};
 use smallscope_translate::Interrupt;
 
 use self::copy::copy;
 use self::faults::{Corrupted, Corruption};
-pub use self::tally::Injection;
-use self::tally::{Reaction, Side};
 use super::oracle::Oracle;
 use crate::keep::Task;
-use crate::report::{CubeTally, Summary, Tally};
 use crate::run::{self, Execution, Subject, execute_alone};
 use crate::{Counterexample, Error, Report};
+use smallscope_report::injection::{Injection, Reaction, Side};
+use smallscope_report::{CubeTally, Summary, Tally};
 
 /// Why the work ends before the last call.
 enum Stop {

@@ -6,8 +6,10 @@ use super::super::Stop;
 use super::super::calls::{Call, Output};
 use super::world::{Item, State, World};
 use super::{Belief, Oracle, StateId};
-use crate::counterexample::{Binding, Datum, Failure, Rejection, Spelled, explain_step};
-use crate::plan::{Plan, unqualified};
+use crate::explain::{Rejection, explain_step};
+use smallscope_plan::{Plan, unqualified};
+use smallscope_report::counterexample::Spelled;
+use smallscope_report::{Binding, Datum, Failure};
 
 /// A report lists and explains this many of the states that fit.
 const STATES_SHOWN: usize = 4;

@@ -22,7 +22,7 @@ use self::world::{State, World};
 use super::Stop;
 use super::calls::{Call, Calls, Output, Outputs, with_output};
 use crate::Error;
-use crate::plan::{Machine, Operation, Plan, operation_of};
+use smallscope_plan::{Machine, Operation, Plan, operation_of};
 
 /// More mostly come from a field that a predicate forgets to keep.
 const MAX_STATES: usize = 4096;

@@ -17,8 +17,8 @@ use smallscope_translate::{self as translate, Enumeration, Interrupt, Layer, Pro
 
 use super::super::Stop;
 use super::world::{Item, State, World};
-use crate::leaves::{Leaves, combined};
-use crate::plan::Plan;
+use smallscope_plan::Plan;
+use smallscope_plan::leaves::{Leaves, combined};
 
 pub(super) struct Solver {
     /// By the number of the call's objects.

@@ -10,8 +10,8 @@ use alloy_lite::{
 use smallscope_runtime::Heap;
 
 use crate::Error;
-use crate::plan::{Plan, Ranging};
 use crate::run::Snapshot;
+use smallscope_plan::{Plan, Ranging};
 
 /// The tuples of the state's fields.
 pub(super) type State = BTreeSet<(FieldId, Vec<Item>)>;

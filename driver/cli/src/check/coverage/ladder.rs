@@ -1,9 +1,9 @@
 //! What one check reached, scope by scope.
 
+use alloy_lite::words::{columns, grouped};
 use serde::Serialize;
 use serde_json::{Value, json};
 use smallscope::Report;
-use smallscope::internal::{columns, grouped};
 
 use super::counts::{Amount, Counts};
 use super::unreached;

@@ -16,7 +16,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use smallscope::Report;
-use smallscope::internal::{Interrupt, Kept, Overrides};
+use smallscope::internal::Overrides;
+use smallscope_report::Kept;
+use smallscope_translate::Interrupt;
 use tempfile::TempDir;
 
 use self::artifacts::Artifacts;

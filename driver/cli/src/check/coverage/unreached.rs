@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use alloy_lite::words::columns;
 use serde_json::{Value, json};
-use smallscope::internal::columns;
 
 use super::code::canonical;
 use super::counts::{self, Counts, File, Span};

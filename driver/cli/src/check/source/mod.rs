@@ -14,8 +14,10 @@ mod rustc;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use smallscope::internal::{Interrupt, Overrides, fingerprint};
+use smallscope::internal::Overrides;
 use smallscope::{Check, Report};
+use smallscope_report::fingerprint;
+use smallscope_translate::Interrupt;
 
 use self::items::Program;
 pub(super) use self::items::{folder_of, path_attribute};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{env, fs, io};
 
 use smallscope::__runtime::SOURCES;
-use smallscope::internal::Interrupt;
+use smallscope_translate::Interrupt;
 
 use super::cfg::Cfg;
 use super::complaints;

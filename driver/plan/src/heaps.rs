@@ -1,0 +1,331 @@
+//! Turning each solution of a layer into a heap, by patching the last one where that is enough.
+
+use alloy_lite::{Atom, AtomValue, Relation, SigId as ModelSig, Universe};
+use smallscope_runtime::{
+    self as runtime, Form, Heap, ObjectId, Schema, SigId, SigKind, Target, Value,
+};
+use smallscope_translate::{Cell, Layer, Solution, Tuple, TupleId};
+
+use crate::Plan;
+
+#[derive(Clone, Copy)]
+enum Item {
+    Plain(Value),
+    Object(Atom),
+    /// One of the layer's strings.
+    Text(usize),
+}
+
+/// What a tuple means for the heap.
+#[derive(Clone, Copy)]
+enum Meaning {
+    Nothing,
+    Exists(Atom, SigId),
+    Field {
+        owner: Atom,
+        field: usize,
+        place: Place,
+        item: Item,
+    },
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Only,
+    Index(usize),
+    Member,
+    Key(Item),
+}
+
+/// The slot, or the item of a sequence, that a cell decides.
+struct CellMeaning {
+    owner: Atom,
+    field: usize,
+    index: Option<usize>,
+    /// By option.
+    items: Vec<Item>,
+}
+
+/// The meanings of one layer's tuples.
+pub struct Meanings<'p> {
+    schema: &'p Schema,
+    by_tuple: Vec<Meaning>,
+    by_cell: Vec<Option<CellMeaning>>,
+    strings: Vec<String>,
+    atoms: usize,
+}
+
+impl<'p> Meanings<'p> {
+    pub fn new(plan: &'p Plan, layer: &Layer) -> Self {
+        let mut meanings = Self::of_tuples(plan, layer.universe(), layer.tuples());
+        meanings.by_cell = (layer.open_cells().map(|cell| meanings.place_of(cell))).collect();
+        meanings
+    }
+
+    /// The heap that holds just these tuples.
+    pub fn heap_of(plan: &'p Plan, universe: &Universe, tuples: &[Tuple]) -> Heap {
+        let meanings = Self::of_tuples(plan, universe, tuples);
+        let mut heaps = Heaps::new(&meanings);
+        heaps.rebuild((0..tuples.len()).map(TupleId::new));
+        heaps.heap
+    }
+
+    fn of_tuples(plan: &'p Plan, universe: &Universe, tuples: &[Tuple]) -> Self {
+        let strings: Vec<String> = universe
+            .strings()
+            .map(|(text, _)| text.to_owned())
+            .collect();
+        let mut sigs_of: Vec<Vec<ModelSig>> = vec![Vec::new(); universe.len()];
+        for tuple in tuples {
+            if let Relation::Sig(sig) = tuple.relation {
+                sigs_of[tuple.atoms[0].index()].push(sig);
+            }
+        }
+        let item =
+            |atom: Atom, target: Target| match (universe.value(atom), plan.layout.values(target)) {
+                (AtomValue::Int(int), _) => Some(Item::Plain(Value::Int(*int))),
+                (AtomValue::Str(text), _) => strings
+                    .iter()
+                    .position(|known| **known == **text)
+                    .map(Item::Text),
+                (AtomValue::Object, None) => Some(Item::Object(atom)),
+                (AtomValue::Object, Some(item)) => {
+                    let index = item
+                        .values
+                        .iter()
+                        .position(|value| sigs_of[atom.index()].contains(value))?;
+                    Some(Item::Plain(Value::Int(index as i128)))
+                }
+            };
+        let by_tuple = tuples
+            .iter()
+            .map(|tuple| meaning(plan, tuple, &item).unwrap_or(Meaning::Nothing))
+            .collect();
+        Self {
+            schema: &plan.schema,
+            by_tuple,
+            by_cell: Vec::new(),
+            strings,
+            atoms: universe.len(),
+        }
+    }
+
+    /// `None` unless the cell's options only ever fill one place.
+    fn place_of(&self, cell: &Cell) -> Option<CellMeaning> {
+        let mut places = Vec::new();
+        let mut item_of = |option: &[TupleId]| {
+            let [tuple] = option else {
+                return option.is_empty().then_some(Item::Plain(Value::None));
+            };
+            let Meaning::Field {
+                owner,
+                field,
+                place,
+                item,
+            } = self.by_tuple[tuple.index()]
+            else {
+                return None;
+            };
+            places.push(match place {
+                Place::Only => (owner, field, None),
+                Place::Index(index) => (owner, field, Some(index)),
+                Place::Member | Place::Key(_) => return None,
+            });
+            Some(item)
+        };
+        let items = cell.options.iter().map(|option| item_of(option));
+        let items = items.collect::<Option<Vec<Item>>>()?;
+        places.dedup();
+        let [(owner, field, index)] = places[..] else {
+            return None;
+        };
+        Some(CellMeaning {
+            owner,
+            field,
+            index,
+            items,
+        })
+    }
+}
+
+fn meaning(
+    plan: &Plan,
+    tuple: &Tuple,
+    item: &dyn Fn(Atom, Target) -> Option<Item>,
+) -> Option<Meaning> {
+    let owner = tuple.atoms[0];
+    match tuple.relation {
+        Relation::Sig(sig) => {
+            let sig = plan.layout.rust_sig(sig)?;
+            (!matches!(plan.schema.sig(sig).kind, SigKind::Enum { .. }))
+                .then_some(Meaning::Exists(owner, sig))
+        }
+        Relation::Field(field) => {
+            let (sig, field) = plan.layout.rust_field(&plan.model, field)?;
+            let shape = &plan.schema.sig(sig).fields[field].shape;
+            let place = match &shape.form {
+                Form::One | Form::Lone => Place::Only,
+                Form::Set => Place::Member,
+                Form::Map { key } => Place::Key(item(tuple.atoms[1], key.target)?),
+                Form::Seq { .. } => match item(tuple.atoms[1], Target::Char)? {
+                    Item::Plain(Value::Int(index)) => Place::Index(index.try_into().ok()?),
+                    _ => return None,
+                },
+            };
+            Some(Meaning::Field {
+                owner,
+                field,
+                place,
+                item: item(*tuple.atoms.last()?, shape.target)?,
+            })
+        }
+        Relation::Order(_) => None,
+    }
+}
+
+/// Follows the solutions of one walk after another. Every solution must be passed to it.
+pub struct Heaps<'m> {
+    meanings: &'m Meanings<'m>,
+    heap: Heap,
+    values: Values,
+    /// Those of the last solution.
+    options: Vec<u32>,
+    sorted: Vec<TupleId>,
+    revision: Revision,
+}
+
+/// What the items stand for in the heap.
+struct Values {
+    /// By atom.
+    objects: Vec<ObjectId>,
+    texts: Vec<Value>,
+}
+
+impl Values {
+    #[inline]
+    fn of(&self, item: Item) -> Value {
+        match item {
+            Item::Plain(value) => value,
+            Item::Object(atom) => Value::Object(self.objects[atom.index()]),
+            Item::Text(index) => self.texts[index],
+        }
+    }
+}
+
+/// How a heap differs from the one before it.
+#[derive(Default)]
+pub struct Revision {
+    pub number: u64,
+    /// Whether nothing changed but the functional fields at `places`.
+    pub is_patch: bool,
+    pub places: Vec<runtime::Place>,
+}
+
+impl<'m> Heaps<'m> {
+    pub fn new(meanings: &'m Meanings<'m>) -> Self {
+        Self {
+            meanings,
+            heap: Heap::default(),
+            values: Values {
+                objects: vec![ObjectId::ROOT; meanings.atoms],
+                texts: Vec::new(),
+            },
+            options: Vec::new(),
+            sorted: Vec::new(),
+            revision: Revision::default(),
+        }
+    }
+
+    #[inline]
+    pub fn of(&mut self, solution: &Solution) -> &Heap {
+        self.revision.number += 1;
+        self.revision.is_patch = true;
+        self.revision.places.clear();
+        let first_changed = solution.first_changed();
+        if (first_changed.and_then(|first| self.patch(first, solution.options()))).is_none() {
+            self.revision.is_patch = false;
+            self.rebuild(solution.tuples());
+            solution.options().clone_into(&mut self.options);
+        }
+        &self.heap
+    }
+
+    /// The last heap that [`Self::of`] gave.
+    pub fn last(&self) -> (&Heap, &Revision) {
+        (&self.heap, &self.revision)
+    }
+
+    /// Fails, half done, if the objects, a set, a map or a sequence's length have changed. Until it
+    /// meets that change it may write to the wrong object.
+    #[inline]
+    fn patch(&mut self, first: usize, options: &[u32]) -> Option<()> {
+        let cells = self.meanings.by_cell[first..].iter();
+        for ((cell, old), &new) in cells.zip(&mut self.options[first..]).zip(&options[first..]) {
+            if std::mem::replace(old, new) == new {
+                continue;
+            }
+            let cell = cell.as_ref()?;
+            let value = self.values.of(cell.items[new as usize]);
+            let (object, field) = (self.values.objects[cell.owner.index()], cell.field);
+            self.revision.is_patch &= cell.index.is_none();
+            self.revision.places.push(runtime::Place { object, field });
+            match cell.index {
+                None => *self.heap.slot_mut(object, field)? = value,
+                Some(_) if matches!(value, Value::None) => return None,
+                Some(index) => *self.heap.item_mut(object, field, index)? = value,
+            }
+        }
+        Some(())
+    }
+
+    /// Takes the tuples in one order, so that a heap does not depend on how the search found it.
+    fn rebuild(&mut self, tuples: impl Iterator<Item = TupleId>) {
+        let meanings = self.meanings;
+        let mut sorted = std::mem::take(&mut self.sorted);
+        sorted.clear();
+        tuples.for_each(|tuple| sorted.push(tuple));
+        sorted.sort_unstable();
+        self.heap.reset(meanings.schema);
+        let Values { objects, texts } = &mut self.values;
+        texts.clear();
+        texts.extend(meanings.strings.iter().map(|text| self.heap.add_text(text)));
+        for tuple in &sorted {
+            match meanings.by_tuple[tuple.index()] {
+                Meaning::Exists(atom, SigId::CALL) => objects[atom.index()] = ObjectId::ROOT,
+                Meaning::Exists(atom, sig) => {
+                    objects[atom.index()] = self.heap.add(meanings.schema, sig)
+                }
+                _ => {}
+            }
+        }
+        for tuple in &sorted {
+            if let Meaning::Field {
+                owner,
+                field,
+                place,
+                item,
+            } = meanings.by_tuple[tuple.index()]
+            {
+                let owner = self.values.objects[owner.index()];
+                self.put(owner, field, place, self.values.of(item));
+            }
+        }
+        self.sorted = sorted;
+    }
+
+    fn put(&mut self, owner: ObjectId, field: usize, place: Place, value: Value) {
+        match place {
+            Place::Only => self.heap.set(owner, field, value),
+            Place::Member => self.heap.items_mut(owner, field).push(value),
+            Place::Key(key) => {
+                let key = self.values.of(key);
+                self.heap.items_mut(owner, field).extend([key, value]);
+            }
+            Place::Index(index) => {
+                let items = self.heap.items_mut(owner, field);
+                items.resize(items.len().max(index + 1), Value::None);
+                items[index] = value;
+            }
+        }
+    }
+}

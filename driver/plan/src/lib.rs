@@ -1,0 +1,371 @@
+//! Internal to smallscope: from Rust types, a spec and settings to a [`Plan`], or to a refusal.
+//!
+//! A plan has a problem whose instances are the inputs, and the formulas that judge each outcome.
+//! Nothing here runs the user's code. Its interface may change in any release.
+
+mod admission;
+pub mod bind;
+mod blanks;
+mod comparison;
+mod conditions;
+mod confinement;
+mod conjuncts;
+mod crowding;
+pub mod declare;
+mod error;
+pub mod extent;
+mod forms;
+mod guards;
+mod heaps;
+mod identity;
+mod layers;
+mod layout;
+pub mod leaves;
+mod lets;
+mod machine;
+mod mismatch;
+mod mixing;
+pub mod ownership;
+mod presence;
+mod problem;
+pub mod ranges;
+mod ranging;
+mod reads;
+pub mod room;
+pub mod settings;
+mod slots;
+mod snapshot;
+pub mod states;
+mod ties;
+pub mod tuples;
+mod two_states;
+mod unsatisfiable;
+
+use alloy_lite::{Child, Diagnostic, Document, FactOrigin, FileId, Formula, Integers, Model};
+use smallscope_runtime::Schema;
+use smallscope_translate::Problem;
+
+pub use self::conditions::Obligation;
+pub use self::conjuncts::excerpt;
+pub use self::declare::PARAMETER_SUFFIX;
+pub use self::declare::unqualified;
+pub use self::error::Error;
+pub use self::guards::{Guard, GuardSet, Role};
+pub use self::heaps::{Heaps, Meanings, Revision};
+pub use self::layout::Layout;
+pub use self::machine::{Machine, Operation, operation_names, operation_of};
+pub use self::ranging::Ranging;
+pub use self::ranging::has_gaps;
+pub use self::reads::walk;
+pub use self::room::with_room;
+pub use self::snapshot::Snapshot;
+pub use self::states::reading_the_dialect;
+pub use self::two_states::TwoStates;
+
+use self::bind::Binder;
+use self::conditions::Gatherer;
+use self::declare::Spelling;
+use self::extent::Extent;
+use self::guards::guards_of;
+use self::layers::{Layer, somewhere};
+use self::problem::Posing;
+use self::ranges::Range;
+use self::reads::Reads;
+use self::ties::Widener;
+use crate::settings::{Settings, SpecSource};
+
+/// A `#[test]` fails on an `Err`, so a user may well expect that of a check.
+const UNREAD_RESULT: &str = "no postcondition reads the function's `Result`, so an `Err` passes; \
+    to fail on one, unwrap it";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Call the function on what the precondition allows.
+    Call,
+    /// Ask a validity function about all that the types allow.
+    Compare,
+}
+
+pub struct Plan {
+    pub scope: usize,
+    /// The name of the spec's main file.
+    pub spec: Option<String>,
+    pub schema: Schema,
+    pub model: Model,
+    pub layout: Layout,
+    pub problem: Problem,
+    pub obligations: Vec<Obligation>,
+    /// What an input must satisfy: the conjuncts of the precondition, and the user's facts.
+    pub assumptions: Vec<Obligation>,
+    /// Whether it judges states of any size, in which the scope has no part.
+    pub is_unbounded: bool,
+    /// Whether a condition makes a sequence longer.
+    pub lengthens: bool,
+    pub ranging: Ranging,
+    pub guards: Vec<Guard>,
+    /// Of the problem's first goals.
+    pub precondition_names: Vec<String>,
+    pub mode: Mode,
+    /// Each scalar field with the values that it takes, in words.
+    pub ranges: Vec<(String, String)>,
+    /// Why a pass may say less than the user expects.
+    pub notes: Vec<String>,
+    /// Those of the notes that hold at any scope.
+    pub slips: Vec<String>,
+    pub has_rust_precondition: bool,
+}
+
+impl Plan {
+    pub fn new(schema: &Schema, settings: &Settings, mode: Mode) -> Result<Self, Error> {
+        let mut plan = Self::of_document(schema, settings, mode, read(settings)?)?;
+        if settings.posts.is_empty() && reads::returns_a_result(schema) {
+            plan.notes.push(UNREAD_RESULT.to_owned());
+        }
+        Ok(plan)
+    }
+
+    /// `document` takes the place of the settings' spec.
+    pub fn of_document(
+        schema: &Schema,
+        settings: &Settings,
+        mode: Mode,
+        document: Document,
+    ) -> Result<Self, Error> {
+        let extent = &Extent::new(schema, settings)?;
+        let mut ranges = ranges::initial(schema, extent, settings)?;
+        let spelling = &Spelling::new(schema, &document);
+        let (mut model, layout) = resolve(document, spelling, extent, &ranges)?;
+        let max_seq = extent.max_seq(schema, settings.scope);
+        for index in 0..model.facts.len() {
+            let formula = room::for_longer_sequences(&model, &model.facts[index].formula, max_seq);
+            model.facts[index].formula = formula;
+        }
+        let (model, sources) = (&model, &model.sources);
+
+        let first_generated = sources
+            .files()
+            .iter()
+            .position(|file| file.name == declare::SIGNATURES_FILE);
+        let gatherer = Gatherer {
+            binder: Binder {
+                spelling,
+                model,
+                layout: &layout,
+            },
+            reads: Reads {
+                schema,
+                model,
+                layout: &layout,
+            },
+            first_generated: FileId::new(first_generated.unwrap_or(sources.files().len())),
+            max_seq,
+        };
+        let conditions = match mode {
+            Mode::Call => gatherer.for_call(settings),
+            Mode::Compare => gatherer.for_comparison(settings),
+        };
+        let mut conditions = conditions.map_err(|diagnostic| Error::at(diagnostic, sources))?;
+        let mut goals: Vec<Formula> = conditions
+            .assumed
+            .iter()
+            .map(|conjunct| states::unmarked(model, &conjunct.formula))
+            .collect();
+        let precondition: Vec<Formula> = gatherer
+            .facts()
+            .map(|fact| &fact.formula)
+            .chain(&goals)
+            .cloned()
+            .collect();
+
+        problem::add_strings(&mut ranges, &problem::string_literals(&precondition));
+        let demanded = conditions
+            .obligations
+            .iter()
+            .map(|obligation| &obligation.formula);
+        let all = demanded.clone().chain(&precondition).map(Child::Formula);
+        let lengthens = all.clone().any(|term| room::lengthens(model, term));
+        let ranging = Ranging::of(model, all);
+        conditions.notes.extend(ranging.note_on_ends(model));
+        let assumed = match mode {
+            Mode::Call => model.clone(),
+            Mode::Compare => {
+                goals.clear();
+                gatherer.model_of_the_types()
+            }
+        };
+        let posing = Posing {
+            schema,
+            model: &assumed,
+            layout: &layout,
+            extent,
+        };
+        let mut scope = posing.scope(
+            settings.scope,
+            &ranges,
+            problem::string_literals(demanded.chain(&precondition)),
+        );
+        let widened = Widener {
+            schema,
+            model,
+            layout: &layout,
+            extent,
+            scope: &scope,
+            precondition: &precondition,
+        }
+        .widen(&mut ranges);
+        scope.integers = Integers::Exact {
+            values: widened.ints,
+        };
+
+        let blanks = blanks::watches(&gatherer.reads, &conditions.obligations);
+
+        Ok(Self {
+            scope: settings.scope,
+            spec: settings
+                .spec
+                .as_ref()
+                .map(|_| sources.files()[0].name.clone()),
+            schema: schema.clone(),
+            problem: posing.problem(scope, goals, &ranges),
+            model: model.clone(),
+            assumptions: gatherer.assumptions(&conditions),
+            is_unbounded: false,
+            guards: guards_of(model, &conditions.obligations, ranging.needs_all, blanks),
+            lengthens,
+            ranging,
+            precondition_names: conditions
+                .assumed
+                .into_iter()
+                .map(|conjunct| conjunct.name)
+                .collect(),
+            mode,
+            obligations: conditions.obligations,
+            ranges: ranges
+                .iter()
+                .filter(|range| !range.is_enumerated())
+                .map(|range| (range.slot.name(schema), range.describe()))
+                .collect(),
+            slips: conditions.notes.clone(),
+            notes: [
+                conditions.notes,
+                widened.doubts,
+                crowding::notes(schema, extent, settings, &ranges),
+            ]
+            .concat(),
+            has_rust_precondition: !settings.rust_pres.is_empty(),
+
+            layout,
+        })
+    }
+
+    /// The files of the spec that the user wrote.
+    pub fn written_files(&self) -> impl Iterator<Item = &alloy_lite::SourceFile> {
+        let files = self.model.sources.files().iter();
+        let given = files.take_while(|file| file.name != declare::SIGNATURES_FILE);
+        given.filter(|file| self.spec.is_some() && !file.is_library)
+    }
+
+    /// Whether the user's files say more than their declarations do.
+    pub fn has_written_fact(&self) -> bool {
+        let mut facts = self.model.facts.iter();
+        facts.any(|fact| {
+            let file = self.model.sources.file(fact.formula.span().file);
+            fact.origin == FactOrigin::Written
+                && self.written_files().any(|own| own.name == file.name)
+        })
+    }
+
+    /// Equal for two plans only if they have the same inputs and judge them alike. It leaves out
+    /// the files' names, which differ from machine to machine.
+    pub fn fingerprint_text(&self) -> String {
+        let Problem {
+            scope,
+            domains,
+            goals,
+            ..
+        } = &self.problem;
+        let texts: Vec<&String> = self
+            .model
+            .sources
+            .files()
+            .iter()
+            .map(|file| &file.text)
+            .collect();
+        let obligations = self
+            .obligations
+            .iter()
+            .map(|obligation| &obligation.formula);
+        let conditions: Vec<_> = goals.iter().chain(obligations).map(Formula::span).collect();
+        format!(
+            "{:?}",
+            (env!("CARGO_PKG_VERSION"), texts, scope, domains, conditions)
+        )
+    }
+}
+
+/// The spec that `settings` name, parsed.
+pub fn read(settings: &Settings) -> Result<Document, Error> {
+    let mut conditions = settings
+        .invariants
+        .iter()
+        .chain(&settings.pres)
+        .chain(&settings.posts);
+    Ok(match (&settings.spec, conditions.next()) {
+        (Some(SpecSource::File(path)), _) => Document::read(path)?,
+        (Some(SpecSource::Text { name, text }), _) => Document::parse(name, text)?,
+        (None, None) => Document::parse("<no spec>", "")?,
+        (None, Some(name)) => {
+            return Err(Error::new(format!(
+                "`{name}` names a predicate, but no spec is given"
+            )));
+        }
+    })
+}
+
+/// Resolves twice, as the generated facts only make sense once the signatures match the types.
+fn resolve(
+    mut document: Document,
+    spelling: &Spelling,
+    extent: &Extent,
+    ranges: &[Range],
+) -> Result<(Model, Layout), Error> {
+    mismatch::field_names(spelling)
+        .map_err(|diagnostic| Error::at(diagnostic, document.sources()))?;
+
+    document.append(
+        declare::SIGNATURES_FILE,
+        &spelling.missing_declarations(&document),
+    )?;
+    let (model, layout) = laid_out(&document, spelling)?;
+    mismatch::declarations(spelling, &model, &layout)
+        .map_err(|diagnostic| Error::at(diagnostic, &model.sources))?;
+    document.append(
+        ownership::FACTS_FILE,
+        &ownership::facts(spelling, extent, ranges),
+    )?;
+    laid_out(&document, spelling)
+}
+
+fn laid_out(document: &Document, spelling: &Spelling) -> Result<(Model, Layout), Error> {
+    let model = document.resolve()?;
+    let layout = Layout::new(spelling, &model).map_err(|name| {
+        Error::new(format!(
+            "the spec lacks `{name}`, which the Rust types need"
+        ))
+    })?;
+    Ok((model, layout))
+}
+
+fn unknown(kind: &str, name: &str, known: impl Iterator<Item = String>) -> Diagnostic {
+    let known: Vec<String> = known.map(|name| format!("`{name}`")).collect();
+    let help = if known.is_empty() {
+        "there are none".to_owned()
+    } else {
+        format!("there are {}", known.join(", "))
+    };
+    Diagnostic::error(format!("no {kind} is named `{name}`")).help(help)
+}
+
+pub fn unknown_name(kind: &str, name: &str, known: impl Iterator<Item = String>) -> Error {
+    Error::at(unknown(kind, name, known), &alloy_lite::Sources::default())
+}

@@ -1,0 +1,187 @@
+//! The integers, characters and strings that each field of an input may take.
+
+use std::collections::BTreeSet;
+
+use smallscope_runtime::{Literal, Schema, Target};
+
+use super::extent::Extent;
+use super::slots::{Slot, input_slots, primitive};
+use super::unknown_name;
+use crate::Error;
+use crate::settings::{MAX_VALUES, Settings};
+
+pub struct Range<'s> {
+    pub slot: Slot<'s>,
+    pub values: BTreeSet<Literal>,
+    /// Whether the user chose the values, and so nothing may add to them.
+    pub is_chosen: bool,
+}
+
+impl Range<'_> {
+    pub fn ints(&self) -> impl Iterator<Item = i128> {
+        self.values.iter().filter_map(|value| match value {
+            Literal::Int(int) => Some(*int),
+            Literal::Text(_) => None,
+        })
+    }
+
+    /// Whether the spec sees the values as objects, such as `True` or `Red`.
+    pub fn is_enumerated(&self) -> bool {
+        matches!(self.slot.shape.target, Target::Bool | Target::Enum(_))
+    }
+
+    /// The values as Rust writes them.
+    pub fn describe(&self) -> String {
+        match self.slot.shape.target {
+            Target::Char => describe_with(&self.values, |code| {
+                let character = u32::try_from(code).ok().and_then(char::from_u32);
+                character.map_or_else(|| code.to_string(), |character| format!("{character:?}"))
+            }),
+            _ => describe(&self.values),
+        }
+    }
+}
+
+pub fn initial<'s>(
+    schema: &'s Schema,
+    extent: &Extent,
+    settings: &Settings,
+) -> Result<Vec<Range<'s>>, Error> {
+    for (name, values) in &settings.values {
+        check_setting(schema, name, values)?;
+    }
+    let scalars = extent
+        .used_slots(schema)
+        .filter(|slot| slot.shape.sig().is_none());
+    scalars.map(|slot| range(schema, slot, settings)).collect()
+}
+
+fn check_setting(schema: &Schema, name: &str, values: &[Literal]) -> Result<(), Error> {
+    let scalars = || input_slots(schema).filter(|slot| slot.shape.sig().is_none());
+    if !scalars()
+        .any(|slot| slot.is_named(schema, name) || primitive(name) == Some(slot.shape.target))
+    {
+        let names = scalars().map(|slot| slot.name(schema));
+        return Err(unknown_name(
+            "field, parameter or primitive type",
+            name,
+            names,
+        ));
+    }
+    if values.len() > MAX_VALUES {
+        return Err(Error::new(format!(
+            "`{name}` is given more than {MAX_VALUES} values"
+        )));
+    }
+    Ok(())
+}
+
+/// A field's own setting comes first, then its attribute, then the setting for its type.
+fn range<'s>(schema: &Schema, slot: Slot<'s>, settings: &Settings) -> Result<Range<'s>, Error> {
+    let target = slot.shape.target;
+    let setting = |picks: &dyn Fn(&str) -> bool| {
+        let mut latest_first = settings.values.iter().rev();
+        latest_first
+            .find(|(name, _)| picks(name))
+            .map(|(_, values)| values)
+    };
+    let chosen = setting(&|name| slot.is_named(schema, name))
+        .or(slot.shape.values.as_ref())
+        .or(setting(&|name| primitive(name) == Some(target)));
+    let values = match chosen {
+        Some(values) if values.is_empty() => {
+            return Err(Error::new(format!(
+                "`{}` is given no values",
+                slot.name(schema)
+            )));
+        }
+        Some(values) => values
+            .iter()
+            .map(|value| fitted(schema, &slot, value))
+            .collect::<Result<_, _>>()?,
+        None => defaults(schema, target, settings.scope),
+    };
+    Ok(Range {
+        slot,
+        values,
+        is_chosen: chosen.is_some(),
+    })
+}
+
+fn fitted(schema: &Schema, slot: &Slot, value: &Literal) -> Result<Literal, Error> {
+    let fitted = match (slot.shape.target, value) {
+        (Target::String, Literal::Text(_)) => Some(value.clone()),
+        (Target::Enum(id), Literal::Text(name)) => {
+            let names = &schema.enums[id.index()].rust_values;
+            names
+                .iter()
+                .position(|known| known == name)
+                .map(|index| Literal::Int(index as i128))
+        }
+        (target, &Literal::Int(int)) => can_hold(schema, target, int).then_some(Literal::Int(int)),
+        (_, Literal::Text(_)) => None,
+    };
+    fitted.ok_or_else(|| {
+        let value = describe(&BTreeSet::from([value.clone()]));
+        Error::new(format!(
+            "`{}` is given the value {value}, which its type cannot hold",
+            slot.name(schema)
+        ))
+    })
+}
+
+pub fn can_hold(schema: &Schema, target: Target, int: i128) -> bool {
+    match target {
+        Target::Int { min, max } => (min..=max).contains(&int),
+        Target::Bool => (0..2).contains(&int),
+        Target::Char => u32::try_from(int).ok().and_then(char::from_u32).is_some(),
+        Target::Enum(id) => (0..schema.enums[id.index()].values.len() as i128).contains(&int),
+        Target::String | Target::Sig(_) => false,
+    }
+}
+
+fn defaults(schema: &Schema, target: Target, scope: usize) -> BTreeSet<Literal> {
+    let (first, count) = match target {
+        Target::String => return (0..scope).map(|rank| Literal::Text(word(rank))).collect(),
+        Target::Int { min, .. } => (min.max(0), scope),
+        Target::Char => ('a' as i128, scope),
+        Target::Bool => (0, 2),
+        Target::Enum(id) => (0, schema.enums[id.index()].values.len()),
+        Target::Sig(_) => (0, 0),
+    };
+    let ints = (first..)
+        .take(count)
+        .filter(|&int| can_hold(schema, target, int));
+    ints.map(Literal::Int).collect()
+}
+
+/// "", "a", "b", "aa", "ab" and so on: the bits of `rank + 1` after the leading one.
+fn word(rank: usize) -> String {
+    let bits = (0..(rank + 1).ilog2())
+        .rev()
+        .map(|bit| (rank + 1) >> bit & 1);
+    bits.map(|bit| ['a', 'b'][bit]).collect()
+}
+
+/// `0..=4`, or a list.
+pub fn describe(values: &BTreeSet<Literal>) -> String {
+    describe_with(values, |int| int.to_string())
+}
+
+fn describe_with(values: &BTreeSet<Literal>, show: fn(i128) -> String) -> String {
+    if let (Some(&Literal::Int(min)), Some(&Literal::Int(max))) = (values.first(), values.last())
+        && values.len() > 2
+        && max.checked_sub(min) == Some(values.len() as i128 - 1)
+    {
+        return format!("{}..={}", show(min), show(max));
+    }
+    let shown = values.iter().map(|value| match value {
+        Literal::Int(int) => show(*int),
+        Literal::Text(text) => format!("{text:?}"),
+    });
+    if values.is_empty() {
+        "nothing".to_owned()
+    } else {
+        shown.collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,83 @@
+//! The places in a schema that hold values, and the names by which settings pick them.
+
+use smallscope_runtime::{Field, Form, Schema, Shape, SigId, Target};
+
+/// The items of a field, or the keys of a map.
+#[derive(Clone, Copy)]
+pub struct Slot<'s> {
+    pub owner: SigId,
+    pub index: usize,
+    pub field: &'s Field,
+    pub is_key: bool,
+    pub shape: &'s Shape,
+}
+
+/// Every slot that an input may fill: all but the result's.
+pub fn input_slots(schema: &Schema) -> impl Iterator<Item = Slot<'_>> {
+    let fields = schema.sig_ids().flat_map(|owner| {
+        let fields = schema.sig(owner).fields.iter().enumerate();
+        fields.map(move |(index, field)| (owner, index, field))
+    });
+    fields
+        .filter(|&(owner, index, _)| owner != SigId::CALL || Some(index) != schema.result())
+        .flat_map(|(owner, index, field)| {
+            let key = field.shape.key().map(|shape| (true, shape));
+            let parts = key.into_iter().chain([(false, &field.shape)]);
+            parts.map(move |(is_key, shape)| Slot {
+                owner,
+                index,
+                field,
+                is_key,
+                shape,
+            })
+        })
+}
+
+impl<'s> Slot<'s> {
+    /// The form of the whole field, also for a map's keys.
+    pub fn form(&self) -> &'s Form {
+        &self.field.shape.form
+    }
+
+    /// Its column in the field's relation.
+    pub fn column(&self) -> usize {
+        match self.form() {
+            Form::Seq { .. } | Form::Map { .. } if !self.is_key => 2,
+            _ => 1,
+        }
+    }
+
+    /// `Node.elem`, `Cache.entries.keys`, or a parameter's name.
+    pub fn name(&self, schema: &Schema) -> String {
+        self.spelled(schema, &self.field.name)
+    }
+
+    pub fn is_named(&self, schema: &Schema, name: &str) -> bool {
+        name == self.name(schema) || name == self.spelled(schema, &self.field.rust_name)
+    }
+
+    fn spelled(&self, schema: &Schema, field: &str) -> String {
+        let keys = if self.is_key { ".keys" } else { "" };
+        match self.owner {
+            SigId::CALL => format!("{field}{keys}"),
+            owner => format!("{}.{field}{keys}", schema.sig(owner).name),
+        }
+    }
+}
+
+/// The target of a primitive type. `usize` has that of the integer type of its width.
+pub fn primitive(name: &str) -> Option<Target> {
+    macro_rules! ranges {
+        ($($int:ident)+) => {
+            [$((stringify!($int), $int::MIN as i128, i128::try_from($int::MAX).unwrap_or(i128::MAX))),+]
+        };
+    }
+    let ints = ranges!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+    match name {
+        "bool" => Some(Target::Bool),
+        "char" => Some(Target::Char),
+        "String" => Some(Target::String),
+        _ => (ints.into_iter().find(|int| int.0 == name))
+            .map(|(_, min, max)| Target::Int { min, max }),
+    }
+}

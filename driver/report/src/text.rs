@@ -1,0 +1,238 @@
+//! A report as a person reads it.
+
+use std::fmt;
+
+use super::{Report, Sequences, Size, Summary};
+use alloy_lite::words::{columns, count, grouped};
+
+impl Report {
+    /// The text that `Display` gives, with ANSI colours if `color` is true.
+    pub fn render(&self, color: bool) -> String {
+        let summary = self.summary();
+        let mut parts = vec![summary.verdict(color)];
+        let smallest = summary.counterexamples.first().or(summary
+            .causes
+            .first()
+            .and_then(|cause| cause.example.as_ref()));
+        if let Some(smallest) = smallest {
+            let which = if summary.kept.is_replay {
+                "the saved"
+            } else if summary.shard.is_some() {
+                "this shard's smallest"
+            } else {
+                "the smallest"
+            };
+            parts.push(format!(
+                "{which} counterexample (size {}) {}",
+                smallest.size(),
+                smallest.render(color)
+            ));
+        }
+        if let Some(test) = smallest.and_then(|smallest| smallest.test()) {
+            parts.push(format!("as a test:\n\n{}", test.trim_end()));
+        }
+        if summary.failed > 1 && !summary.causes.is_empty() {
+            parts.push(summary.failures_by_cause());
+        }
+        parts.push(
+            summary
+                .details
+                .clone()
+                .unwrap_or_else(|| summary.coverage()),
+        );
+        parts.extend(summary.all_notes().map(|note| format!("note: {note}")));
+        parts.extend(self.warnings().map(|warning| format!("warning: {warning}")));
+        if let Some(replay) = summary.replay.as_ref().filter(|_| summary.failed > 0) {
+            parts.push(format!("replay: {replay}"));
+        }
+        parts.retain(|part| !part.is_empty());
+        parts.join("\n\n")
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+/// `unwrap_err` and `assert_eq!` print this form, so it is the readable one too.
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl Summary {
+    /// The verdict in a word or a few, and the counts behind it.
+    pub fn outcome(&self) -> (&'static str, String) {
+        let inputs = count(self.inputs, "input");
+        let (word, counts) = match (self.failed, self.complete) {
+            (0, true) if self.kept.skipped > 0 => {
+                ("no new failure", format!("{inputs}, none failed"))
+            }
+            (1.., _) if self.kept.is_replay => (
+                "FAILED",
+                format!(
+                    "replayed {}, {} failed",
+                    count(self.inputs, "saved input"),
+                    self.failed
+                ),
+            ),
+            (0, true) => ("passed", format!("{inputs}, none failed")),
+            (0, false) => ("INCOMPLETE", format!("stopped after {inputs}, none failed")),
+            (_, true) if !self.keep_going => (
+                "FAILED",
+                format!("stopped at the first counterexample, after {inputs}"),
+            ),
+            (failed, complete) => {
+                let start = if complete { "" } else { "cut short after " };
+                (
+                    "FAILED",
+                    format!(
+                        "{start}{inputs}, {} passed, {} failed",
+                        grouped(self.passed),
+                        grouped(failed)
+                    ),
+                )
+            }
+        };
+        let selection = self
+            .sequences
+            .iter()
+            .filter_map(Sequences::caveat)
+            .collect();
+        (
+            word,
+            [vec![counts], selection, self.kept.caveats()]
+                .concat()
+                .join("; "),
+        )
+    }
+
+    /// The notes, and then the weaknesses that are no warnings.
+    pub fn all_notes(&self) -> impl Iterator<Item = String> {
+        let weaknesses = self.weaknesses.iter();
+        let mild = weaknesses.filter(|weakness| weakness.kind.is_note());
+        self.notes
+            .iter()
+            .cloned()
+            .chain(mild.map(ToString::to_string))
+    }
+
+    /// The first line of the report.
+    pub fn verdict(&self, color: bool) -> String {
+        let (word, counts) = self.outcome();
+        let code = match self.failed {
+            1.. => 31,
+            0 if self.complete && self.kept.skipped == 0 => 32,
+            0 => 33,
+        };
+        let word = if color {
+            format!("\x1b[1;{code}m{word}\x1b[0m")
+        } else {
+            word.to_owned()
+        };
+        let shard = self
+            .shard
+            .as_ref()
+            .map(|shard| format!(", shard {}/{}", shard.index, shard.count));
+        format!(
+            "{}: {word} at scope {}{}: {counts}",
+            self.name,
+            self.scope,
+            shard.unwrap_or_default()
+        )
+    }
+
+    fn failures_by_cause(&self) -> String {
+        let rows: Vec<Vec<String>> = self
+            .causes
+            .iter()
+            .map(|cause| vec![grouped(cause.failed), cause.name.clone()])
+            .collect();
+        format!(
+            "failures by cause:\n  {}",
+            columns(&rows, |column| column == 0).join("\n  ")
+        )
+    }
+
+    /// What was run, and what was asked of it.
+    fn coverage(&self) -> String {
+        if self.failed > 0 && !self.keep_going || self.kept.is_replay {
+            return String::new();
+        }
+        if self.sizes.is_empty() && !self.complete {
+            return self.finished_sizes();
+        }
+        let header = ["size", "inputs", "failed"].map(str::to_owned).to_vec();
+        let is_empty = |size: &Size| size.complete && size.inputs == 0;
+        let runs = self.sizes.chunk_by(|a, b| is_empty(a) && is_empty(b));
+        let rows: Vec<Vec<String>> = [header]
+            .into_iter()
+            .chain(runs.map(|sizes| self.row(sizes)))
+            .collect();
+        let mut lines: Vec<String> = columns(&rows, |column| column < 3)
+            .iter()
+            .map(|line| format!("  {line}"))
+            .collect();
+        lines.push(String::new());
+        if !self.complete {
+            lines.push(self.finished_sizes());
+        }
+        lines.extend(self.sequences.iter().flat_map(Sequences::lines));
+        if self.kept.replayed > 0 {
+            lines.push(format!(
+                "replayed first: {}",
+                count(self.kept.replayed, "saved input")
+            ));
+        }
+        if !self.ranges.is_empty() {
+            let ranges: Vec<String> = self
+                .ranges
+                .iter()
+                .map(|(name, values)| format!("{name} in {values}"))
+                .collect();
+            lines.push(format!("values: {}", ranges.join("; ")));
+        }
+        lines.push(match self.postconditions.is_empty() {
+            true => "checked: no postcondition, only that the function returns".to_owned(),
+            false => format!("checked: {}", self.postconditions.join(", ")),
+        });
+        lines.join("\n")
+    }
+
+    pub fn finished_sizes(&self) -> String {
+        match self.sizes.iter().rfind(|size| size.complete) {
+            Some(last) => format!("finished: every size up to {}", last.size),
+            None => "finished: no size".to_owned(),
+        }
+    }
+
+    /// Of one size, or of several in a row that have no input.
+    fn row(&self, sizes: &[Size]) -> Vec<String> {
+        let size = &sizes[0];
+        let (label, none) = match sizes {
+            [_, .., last] => (
+                format!("{}..={}", size.size, last.size),
+                "<- no input has these sizes",
+            ),
+            _ => (size.size.to_string(), "<- no input has this size"),
+        };
+        let remark = match size {
+            Size {
+                complete: false, ..
+            } => "<- not finished",
+            Size { inputs: 0, .. } if self.shard.is_none() && !self.kept.leaves_inputs_out() => {
+                none
+            }
+            _ => "",
+        };
+        vec![
+            label,
+            grouped(size.inputs),
+            grouped(size.failed),
+            remark.to_owned(),
+        ]
+    }
+}

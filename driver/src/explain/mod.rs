@@ -1,0 +1,187 @@
+//! Explaining a failed input, and describing it without reference to the plan.
+
+mod suspects;
+mod trace;
+
+use alloy_lite::{Atom, AtomValue, Evaluator, TupleSet, Value as Operand};
+use smallscope_plan::{Error, Obligation, Plan, Snapshot, excerpt};
+use smallscope_report::counterexample::VERSION;
+use smallscope_report::describe::{self, Names};
+use smallscope_report::{Binding, Counterexample, Datum, Failure, Fault, Quote, Record};
+use smallscope_runtime::{self as runtime, Heap, ObjectId, Place, SigId};
+
+pub(crate) use self::trace::{Rejection, capture_trace, explain_step, sequence_schema};
+use crate::run::{Failed, Mishap};
+
+pub(crate) fn capture(
+    name: &str,
+    plan: &Plan,
+    size: usize,
+    failed: &Failed,
+) -> Result<Counterexample, Error> {
+    let Failed { before, mishap, .. } = failed;
+    let schema = &plan.schema;
+    let after = mishap
+        .as_ref()
+        .is_none_or(|mishap| mishap.fault.has_state_after())
+        .then_some(&failed.after);
+    let names = Names::new(schema, before, after);
+    Ok(Counterexample::from(Record {
+        version: VERSION,
+        name: name.to_owned(),
+        spec: plan.spec.clone(),
+        scope: plan.scope,
+        size,
+        parameters: describe::field_types(schema, SigId::CALL),
+        signatures: describe::signatures(schema),
+        before: describe::state(schema, before, &names, alloy_lite::State::Before),
+        after: after.map(|after| describe::state(schema, after, &names, alloy_lite::State::After)),
+        fault: mishap
+            .as_ref()
+            .map(|mishap| fault(plan, mishap, &failed.after, &names)),
+        postconditions: plan
+            .obligations
+            .iter()
+            .filter(|obligation| !obligation.is_fact)
+            .count(),
+        failures: failures(plan, failed, &names)?,
+        test: None,
+        trace: None,
+    }))
+}
+
+fn fault(plan: &Plan, mishap: &Mishap, after: &Heap, names: &Names) -> Fault {
+    let field = |&Place { object, field }: &Place| {
+        let field = &plan.schema.sig(after.sig(object)).fields[field].name;
+        if object == ObjectId::ROOT {
+            field.clone()
+        } else {
+            format!("{}.{field}", names.after(object))
+        }
+    };
+    let involved: Vec<String> = match &mishap.fault {
+        runtime::Fault::Dangling(place)
+        | runtime::Fault::SharedBox(place)
+        | runtime::Fault::Unreadable { place, .. } => vec![field(place)],
+        runtime::Fault::DoubleFree { object } => object
+            .iter()
+            .map(|&object| names.before(object).to_owned())
+            .collect(),
+        runtime::Fault::Leak { objects, .. } => objects
+            .iter()
+            .map(|&object| names.before(object).to_owned())
+            .collect(),
+        _ => Vec::new(),
+    };
+    let message = if involved.is_empty() {
+        mishap.fault.to_string()
+    } else {
+        format!("{} ({})", mishap.fault, involved.join(", "))
+    };
+    Fault {
+        kind: mishap.kind().to_owned(),
+        message,
+        site: mishap.site.clone(),
+    }
+}
+
+fn failures(plan: &Plan, failed: &Failed, names: &Names) -> Result<Vec<Failure>, Error> {
+    if failed.broken.is_empty() {
+        return Ok(Vec::new());
+    }
+    let snapshot = Snapshot::new(plan, &failed.before, &failed.after);
+    let mut explainer = Explainer {
+        plan,
+        names,
+        evaluator: snapshot.evaluator(),
+    };
+    failed
+        .broken
+        .iter()
+        .map(|&index| explainer.failure(&plan.obligations[index]))
+        .collect()
+}
+
+struct Explainer<'a> {
+    pub plan: &'a Plan,
+    pub names: &'a Names,
+    pub evaluator: Evaluator<'a>,
+}
+
+impl Explainer<'_> {
+    pub fn failure(&mut self, obligation: &Obligation) -> Result<Failure, Error> {
+        let model = &self.plan.model;
+        let explained = self
+            .evaluator
+            .explain(&obligation.formula)
+            .map_err(|diagnostic| Error::at(diagnostic, &model.sources))?;
+        let explanation = explained.ok_or_else(|| {
+            Error::new(format!(
+                "the two evaluators disagree about `{}`; this is a bug in smallscope",
+                obligation.name
+            ))
+        })?;
+        let suspects = suspects::atoms(&mut self.evaluator, &explanation);
+        let culprit = explanation.culprit.span();
+        let bindings = explanation.bindings.iter().map(|(var, tuples)| Binding {
+            name: model.var(*var).name.clone(),
+            value: self.tuples(tuples),
+        });
+        let operands = explanation
+            .operands
+            .iter()
+            .filter(|operand| operand.span != culprit)
+            .map(|operand| Binding {
+                name: excerpt(&model.sources, operand.span),
+                value: match &operand.value {
+                    Operand::Bool(truth) => vec![vec![Datum::Bool(*truth)]],
+                    Operand::Int(int) => vec![vec![Datum::Int(*int)]],
+                    Operand::Tuples(tuples) => self.tuples(tuples),
+                },
+            });
+        let bindings: Vec<Binding> = bindings.collect();
+        let says_nothing = |operand: &Binding| {
+            bindings.contains(operand) || operand.to_string() == format!("{0} = {0}", operand.name)
+        };
+        Ok(Failure {
+            name: obligation.name.clone(),
+            is_fact: obligation.is_fact,
+            conjunct: Quote::new(&model.sources, obligation.formula.span()),
+            falsified: Quote::new(&model.sources, culprit),
+            is_true: explanation.is_true,
+            is_after: explanation.state == alloy_lite::State::After,
+            operands: operands.filter(|operand| !says_nothing(operand)).collect(),
+            bindings,
+            atoms: suspects.into_iter().map(|atom| self.datum(atom)).collect(),
+            fields: suspects::fields(model, &explanation.culprit),
+        })
+    }
+
+    fn tuples(&self, tuples: &TupleSet) -> Vec<Vec<Datum>> {
+        let mut tuples: Vec<Vec<Datum>> = tuples
+            .iter()
+            .map(|tuple| tuple.iter().map(|&atom| self.datum(atom)).collect())
+            .collect();
+        tuples.sort();
+        tuples
+    }
+
+    fn datum(&self, atom: Atom) -> Datum {
+        let constants = &self.plan.layout.constants;
+        match (
+            self.evaluator.universe().value(atom),
+            constants.get(atom.index()),
+        ) {
+            (AtomValue::Int(int), _) => Datum::Int(*int),
+            (AtomValue::Str(text), _) => Datum::Text(text.to_string()),
+            (AtomValue::Object, Some(&sig)) => {
+                Datum::Name(smallscope_plan::unqualified(&self.plan.model.sig(sig).name).to_owned())
+            }
+            (AtomValue::Object, None) => Datum::Name(
+                self.names
+                    .of_number(atom.index() - constants.len())
+                    .to_owned(),
+            ),
+        }
+    }
+}
