@@ -157,7 +157,7 @@ fn a_field_that_cannot_be_generated_is_named() {
     let line = "smallscope check --source crate/lib.rs --method fits --generic N=2 --edition 2021";
     let done = Folder::with_samples(&CRATE).call(&format!("{line} --cfg feature=\"statistics\""));
     done.exits(2)
-        .says("crate/shapes/tree.rs:9:15: smallscope cannot generate a `f32`");
+        .says("crate/shapes/tree.rs:9:15: smallscope cannot generate a `Instant`");
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn bad_input_is_refused_with_its_cause_and_place() {
         ("\nunsafe fn f() {}", "f.rs:2:11: an `unsafe`"),
         ("fn f(n: impl Ord) {}", "f.rs:1:4: an `impl Trait`"),
         ("fn f<const N: usize>() {}", "`--generic N=3`"),
-        ("\nfn f(x: f64) {}", "f.rs:2:4: smallscope cannot"),
+        ("\nfn f(x: std::fs::File) {}", "f.rs:2:4: smallscope cannot"),
         (
             "struct In<T>(std::collections::BTreeSet<T>);\nstruct Out<T>(In<T>);\nfn f(x: Out<u8>) {}",
             "as in `struct Outer<T: Ord>`",

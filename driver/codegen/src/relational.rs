@@ -153,8 +153,8 @@ impl<'i> Generator<'i> {
             #scalar {
                 type Written = Self;
 
-                fn literal(smallscope_value: Self) -> ::std::option::Option<#runtime::Literal> {
-                    ::std::option::Option::Some(#runtime::Literal::Int(#written))
+                fn literal(smallscope_value: Self) -> #runtime::Literal {
+                    #runtime::Literal::Int(#written)
                 }
             }
 

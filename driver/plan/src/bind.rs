@@ -223,7 +223,7 @@ impl Binder<'_> {
             return Ok(false);
         };
         let first = match &shape.form {
-            Form::Seq { .. } => Some(Target::Int { min: 0, max: 0 }),
+            Form::Seq { .. } => Some(Target::int(0, 0)),
             Form::Map { key } => Some(key.target),
             _ => None,
         };

@@ -92,7 +92,7 @@ impl<'s> Spelling<'s> {
 
     pub fn target(&self, target: Target) -> &str {
         match target {
-            Target::Int { .. } | Target::Char => "Int",
+            Target::Int { .. } | Target::Float(_) | Target::Char => "Int",
             Target::Bool => "Bool",
             Target::String => "String",
             Target::Enum(id) => &self.schema.enums[id.index()].name,

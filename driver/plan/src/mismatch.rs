@@ -133,7 +133,7 @@ fn fits(model: &Model, layout: &Layout, declared: &Field, shape: &Shape) -> bool
 /// The column that holds just the values of `target`.
 pub(crate) fn column_of(layout: &Layout, target: Target) -> Column {
     match target {
-        Target::Int { .. } | Target::Char => Column::Int,
+        Target::Int { .. } | Target::Float(_) | Target::Char => Column::Int,
         Target::String => Column::String,
         Target::Sig(sig) => Column::Sig(layout.sig(sig)),
         Target::Bool | Target::Enum(_) => layout

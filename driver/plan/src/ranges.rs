@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use smallscope_runtime::{Literal, Schema, Target};
 
 use super::extent::Extent;
-use super::slots::{Slot, input_slots, primitive};
+use super::slots::{Slot, input_slots, is_primitive};
 use super::unknown_name;
 use crate::Error;
 use crate::settings::{MAX_VALUES, Settings};
@@ -32,13 +32,7 @@ impl Range<'_> {
 
     /// The values as Rust writes them.
     pub fn describe(&self) -> String {
-        match self.slot.shape.target {
-            Target::Char => describe_with(&self.values, |code| {
-                let character = u32::try_from(code).ok().and_then(char::from_u32);
-                character.map_or_else(|| code.to_string(), |character| format!("{character:?}"))
-            }),
-            _ => describe(&self.values),
-        }
+        describe_with(&self.values, self.slot.shape.target)
     }
 }
 
@@ -58,9 +52,7 @@ pub fn initial<'s>(
 
 fn check_setting(schema: &Schema, name: &str, values: &[Literal]) -> Result<(), Error> {
     let scalars = || input_slots(schema).filter(|slot| slot.shape.sig().is_none());
-    if !scalars()
-        .any(|slot| slot.is_named(schema, name) || primitive(name) == Some(slot.shape.target))
-    {
+    if !scalars().any(|slot| slot.is_named(schema, name) || is_primitive(name, slot.shape.target)) {
         let names = scalars().map(|slot| slot.name(schema));
         return Err(unknown_name(
             "field, parameter or primitive type",
@@ -87,13 +79,17 @@ fn range<'s>(schema: &Schema, slot: Slot<'s>, settings: &Settings) -> Result<Ran
     };
     let chosen = setting(&|name| slot.is_named(schema, name))
         .or(slot.shape.values.as_ref())
-        .or(setting(&|name| primitive(name) == Some(target)));
+        .or(setting(&|name| is_primitive(name, target)));
     let values = match chosen {
         Some(values) if values.is_empty() => {
             return Err(Error::new(format!(
                 "`{}` is given no values",
                 slot.name(schema)
             )));
+        }
+        // The attribute's values have the field's type.
+        Some(values) if Some(values) == slot.shape.values.as_ref() => {
+            values.iter().cloned().collect()
         }
         Some(values) => values
             .iter()
@@ -118,8 +114,13 @@ fn fitted(schema: &Schema, slot: &Slot, value: &Literal) -> Result<Literal, Erro
                 .position(|known| known == name)
                 .map(|index| Literal::Int(index as i128))
         }
+        (Target::Float(precision), &Literal::Int(int)) => {
+            Some(Literal::Int(precision.nearest(int as f64).code()))
+        }
         (target, &Literal::Int(int)) => can_hold(schema, target, int).then_some(Literal::Int(int)),
-        (_, Literal::Text(_)) => None,
+        (target, Literal::Text(text)) => (target.parse(text.trim()))
+            .filter(|&int| target.admits(schema, int))
+            .map(Literal::Int),
     };
     fitted.ok_or_else(|| {
         let value = describe(&BTreeSet::from([value.clone()]));
@@ -130,20 +131,21 @@ fn fitted(schema: &Schema, slot: &Slot, value: &Literal) -> Result<Literal, Erro
     })
 }
 
+/// Whether the integer that a spec calls `int` is a value of the type.
 pub fn can_hold(schema: &Schema, target: Target, int: i128) -> bool {
-    match target {
-        Target::Int { min, max } => (min..=max).contains(&int),
-        Target::Bool => (0..2).contains(&int),
-        Target::Char => u32::try_from(int).ok().and_then(char::from_u32).is_some(),
-        Target::Enum(id) => (0..schema.enums[id.index()].values.len() as i128).contains(&int),
-        Target::String | Target::Sig(_) => false,
-    }
+    target.admits(schema, int) && !target.is_wrapped(int)
 }
 
 fn defaults(schema: &Schema, target: Target, scope: usize) -> BTreeSet<Literal> {
     let (first, count) = match target {
         Target::String => return (0..scope).map(|rank| Literal::Text(word(rank))).collect(),
-        Target::Int { min, .. } => (min.max(0), scope),
+        Target::Float(precision) => {
+            let half = |count| Literal::Int(precision.nearest(count as f64 / 2.0).code());
+            return (0..scope).map(half).collect();
+        }
+        Target::Int {
+            min, is_non_zero, ..
+        } => (min.max(is_non_zero.into()), scope),
         Target::Char => ('a' as i128, scope),
         Target::Bool => (0, 2),
         Target::Enum(id) => (0, schema.enums[id.index()].values.len()),
@@ -165,10 +167,11 @@ fn word(rank: usize) -> String {
 
 /// `0..=4`, or a list.
 pub fn describe(values: &BTreeSet<Literal>) -> String {
-    describe_with(values, |int| int.to_string())
+    describe_with(values, Target::int(i128::MIN, i128::MAX))
 }
 
-fn describe_with(values: &BTreeSet<Literal>, show: fn(i128) -> String) -> String {
+fn describe_with(values: &BTreeSet<Literal>, target: Target) -> String {
+    let show = |int| target.spell(int);
     if let (Some(&Literal::Int(min)), Some(&Literal::Int(max))) = (values.first(), values.last())
         && values.len() > 2
         && max.checked_sub(min) == Some(values.len() as i128 - 1)

@@ -45,7 +45,7 @@ impl Default for Settings {
     }
 }
 
-/// A value that a field can be given: an integer, a `bool`, a `char` or a string.
+/// A value that a field can be given: a number, a `bool`, a `char` or a string.
 ///
 /// It cannot be implemented outside this crate.
 pub trait Scalar: sealed::IntoLiteral {}
@@ -72,6 +72,8 @@ scalars! {
     i8, i16, i32, i64, u8, u16, u32, u64, bool => |value| Literal::Int(i128::from(value));
     isize, usize, char => |value| Literal::Int(value as i128);
     i128 => Literal::Int;
+    u128 => |value: u128| value.try_into().map_or_else(|_| Literal::Text(value.to_string()), Literal::Int);
+    f32, f64 => |value| Literal::Text(smallscope_runtime::Float::from(value).to_string());
     &str => |value| Literal::Text(String::from(value));
     String => Literal::Text;
 }

@@ -1,6 +1,6 @@
 //! The places in a schema that hold values, and the names by which settings pick them.
 
-use smallscope_runtime::{Field, Form, Schema, Shape, SigId, Target};
+use smallscope_runtime::{Describer, Field, Form, Readable, Schema, Shape, SigId, Target};
 
 /// The items of a field, or the keys of a map.
 #[derive(Clone, Copy)]
@@ -65,19 +65,28 @@ impl<'s> Slot<'s> {
     }
 }
 
-/// The target of a primitive type. `usize` has that of the integer type of its width.
-pub fn primitive(name: &str) -> Option<Target> {
-    macro_rules! ranges {
-        ($($int:ident)+) => {
-            [$((stringify!($int), $int::MIN as i128, i128::try_from($int::MAX).unwrap_or(i128::MAX))),+]
+/// Whether `target` is the primitive type `name`. `usize` counts as the integer type of its width.
+pub fn is_primitive(name: &str, target: Target) -> bool {
+    let by_width = |target| match target {
+        Target::Int {
+            min,
+            max,
+            is_non_zero: false,
+            ..
+        } => Target::int(min, max),
+        other => other,
+    };
+    primitive(name).map(by_width) == Some(by_width(target))
+}
+
+fn primitive(name: &str) -> Option<Target> {
+    macro_rules! targets {
+        ($($type:ident)+) => {
+            match name {
+                $(stringify!($type) => Some($type::describe(&mut Describer::default()).target),)+
+                _ => None,
+            }
         };
     }
-    let ints = ranges!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
-    match name {
-        "bool" => Some(Target::Bool),
-        "char" => Some(Target::Char),
-        "String" => Some(Target::String),
-        _ => (ints.into_iter().find(|int| int.0 == name))
-            .map(|(_, min, max)| Target::Int { min, max }),
-    }
+    targets!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64 bool char String)
 }

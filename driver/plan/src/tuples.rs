@@ -134,7 +134,10 @@ impl<R: Copy> Writer<R> {
                         let adds_literals = field.shape.form.is_collection()
                             || matches!(
                                 field.shape.target,
-                                Target::Int { .. } | Target::Char | Target::String
+                                Target::Int { .. }
+                                    | Target::Float(_)
+                                    | Target::Char
+                                    | Target::String
                             );
                         (is_read || state == State::After && adds_literals).then(|| FieldWriter {
                             index,

@@ -168,7 +168,7 @@ impl<'p> TwoStates<'p> {
         model.field_ids().filter_map(|field| {
             let (owner, index) = layout.rust_field(model, field)?;
             match schema.sig(owner).fields[index].shape.target {
-                Target::Int { min, max } => Some((field, min..=max)),
+                Target::Int { min, max, .. } => Some((field, min..=max)),
                 _ => None,
             }
         })

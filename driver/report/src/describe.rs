@@ -90,6 +90,7 @@ pub fn signatures(schema: &Schema) -> Vec<Signature> {
 pub fn field_types(schema: &Schema, sig: SigId) -> Vec<FieldType> {
     let target = |shape: &Shape| match shape.target {
         Target::Int { .. } => "Int".to_owned(),
+        Target::Float(precision) => precision.name().to_owned(),
         Target::Bool => "Bool".to_owned(),
         Target::Char => "Char".to_owned(),
         Target::String => "String".to_owned(),
@@ -156,6 +157,10 @@ pub fn state(schema: &Schema, heap: &Heap, names: &Names, when: alloy_lite::Stat
         (Value::Int(index), Target::Enum(id)) => {
             Datum::Name(schema.enums[id.index()].values[index as usize].clone())
         }
+        (Value::Int(code), Target::Float(precision)) => {
+            precision.float(code).map_or(Datum::Int(code), Datum::Float)
+        }
+        (Value::Int(int), target) if target.is_wrapped(int) => Datum::Huge(int as u128),
         (Value::Int(int), _) => Datum::Int(int),
         (Value::None | Value::List(_), _) => Datum::Name("none".to_owned()),
     };

@@ -74,9 +74,19 @@ fn field(schema: &Schema, field: &Field) -> Value {
 
 fn items(schema: &Schema, shape: &Shape) -> Value {
     let mut json = match shape.target {
-        Target::Int { min, max } => {
-            json!({ "target": "Int", "range": [Datum::Int(min), Datum::Int(max)] })
+        Target::Int {
+            min,
+            max,
+            is_non_zero,
+            ..
+        } => {
+            let mut json = json!({ "target": "Int", "range": [Datum::Int(min), Datum::Int(max)] });
+            if is_non_zero && min < 0 {
+                json["non_zero"] = json!(true);
+            }
+            json
         }
+        Target::Float(precision) => json!({ "target": precision.name() }),
         Target::Bool => json!({ "target": "Bool" }),
         Target::Char => json!({ "target": "Int", "char": true }),
         Target::String => json!({ "target": "String" }),

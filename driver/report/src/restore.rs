@@ -125,8 +125,14 @@ impl<'a> Restorer<'a> {
 
     fn value(&mut self, target: Target, datum: &'a Datum) -> Option<Value> {
         match (target, datum) {
-            (Target::Int { min, max }, &Datum::Int(int)) => {
-                (min..=max).contains(&int).then_some(Value::Int(int))
+            (Target::Int { .. }, &Datum::Int(int)) => (target.admits(self.schema, int)
+                && !target.is_wrapped(int))
+            .then_some(Value::Int(int)),
+            (_, &Datum::Huge(int)) => target
+                .is_wrapped(int as i128)
+                .then_some(Value::Int(int as i128)),
+            (Target::Float(precision), &Datum::Float(float)) => {
+                (float.precision() == precision).then_some(Value::Int(float.code()))
             }
             (Target::Bool, &Datum::Bool(truth)) => Some(Value::Int(truth.into())),
             (Target::Char, &Datum::Char(letter)) => Some(Value::Int(letter as i128)),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use alloy_lite::words::listed;
+use smallscope_runtime::{Float, Precision};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signature {
@@ -22,7 +23,7 @@ pub struct Signature {
 pub struct FieldType {
     pub name: String,
     pub form: Form,
-    /// A signature, `Int`, `Bool`, `Char` or `String`.
+    /// A signature, `Int`, `f32`, `f64`, `Bool`, `Char` or `String`.
     pub target: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
@@ -71,6 +72,9 @@ pub enum Content {
 #[serde(into = "Value", try_from = "Value")]
 pub enum Datum {
     Int(i128),
+    /// A `u128` above `i128::MAX`.
+    Huge(u128),
+    Float(Float),
     Bool(bool),
     Char(char),
     Text(String),
@@ -116,6 +120,8 @@ impl From<Datum> for Value {
             Datum::Int(int) => {
                 i64::try_from(int).map_or_else(|_| json!({ "int": int.to_string() }), Value::from)
             }
+            Datum::Huge(int) => json!({ "int": int.to_string() }),
+            Datum::Float(float) => json!({ float.precision().name(): float.to_string() }),
             Datum::Bool(truth) => truth.into(),
             Datum::Char(letter) => json!({ "char": letter }),
             Datum::Text(text) => json!({ "string": text }),
@@ -129,10 +135,17 @@ impl TryFrom<Value> for Datum {
 
     fn try_from(value: Value) -> Result<Self, String> {
         let tagged = |tag| value.get(tag).and_then(Value::as_str);
+        let float = |precision: Precision| precision.parse(tagged(precision.name())?);
         (value.as_i64().map(|int| Datum::Int(int.into())))
             .or_else(|| value.as_bool().map(Datum::Bool))
             .or_else(|| value.as_str().map(|name| Datum::Name(name.to_owned())))
             .or_else(|| tagged("int")?.parse().ok().map(Datum::Int))
+            .or_else(|| tagged("int")?.parse().ok().map(Datum::Huge))
+            .or_else(|| {
+                float(Precision::Single)
+                    .or(float(Precision::Double))
+                    .map(Datum::Float)
+            })
             .or_else(|| tagged("char")?.parse().ok().map(Datum::Char))
             .or_else(|| tagged("string").map(|text| Datum::Text(text.to_owned())))
             .ok_or_else(|| format!("{value} is no value of a field"))
@@ -143,6 +156,8 @@ impl fmt::Display for Datum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Datum::Int(int) => write!(f, "{int}"),
+            Datum::Huge(int) => write!(f, "{int}"),
+            Datum::Float(float) => write!(f, "{float}"),
             Datum::Bool(truth) => write!(f, "{truth}"),
             Datum::Char(letter) => write!(f, "{letter:?}"),
             Datum::Text(text) => write!(f, "{text:?}"),

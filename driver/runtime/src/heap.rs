@@ -33,7 +33,8 @@ pub struct ListId(u32);
 pub enum Value {
     /// An empty `lone` field or an empty collection. Every slot starts so.
     None,
-    /// An integer, a `bool` as 0 or 1, a `char`'s code point, or the index of an enum's value.
+    /// An integer, a `bool` as 0 or 1, a `char`'s code point, the index of an enum's value, or a
+    /// [`Float::code`](crate::Float::code).
     Int(i128),
     Text(TextId),
     Object(ObjectId),

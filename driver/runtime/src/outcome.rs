@@ -41,7 +41,7 @@ pub enum Fault {
     Dangling(Place),
     /// A `Box` whose content another `Box` owns too.
     SharedBox(Place),
-    /// A value that cannot be read, such as a `u128` above `i128::MAX`. Its slot is left empty.
+    /// A value that cannot be read, such as a `RefCell` that is borrowed. Its slot is left empty.
     Unreadable {
         place: Place,
         reason: String,

@@ -79,15 +79,14 @@ pub trait Scalar {
     /// How a user writes one in `values = …`.
     type Written;
 
-    /// `None` for an integer above `i128::MAX`.
-    fn literal(written: Self::Written) -> Option<Literal>;
+    fn literal(written: Self::Written) -> Literal;
 }
 
 /// The type of a field that may be given its own values.
 #[doc(hidden)]
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` field cannot be given `values`",
-    note = "`values` suits integers, `bool`, `char`, `String`, fieldless enums, and options and collections of them"
+    note = "`values` suits numbers, `bool`, `char`, `String`, fieldless enums, and options and collections of them"
 )]
 pub trait HasValues {
     type Item: Scalar;

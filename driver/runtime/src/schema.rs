@@ -200,11 +200,15 @@ impl Form {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
-    /// The Rust type's range; that of `u128` is cut at `i128::MAX`.
+    /// The Rust type's range; that of `u128` is cut at `i128::MAX`. See [`Target::admits`].
     Int {
         min: i128,
         max: i128,
+        kind: crate::IntKind,
+        is_non_zero: bool,
     },
+    /// A heap holds its [`Float::code`](crate::Float::code).
+    Float(crate::Precision),
     Bool,
     Char,
     String,

@@ -24,6 +24,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "memory/nodes.rs",
     "memory/spares.rs",
     "names.rs",
+    "number.rs",
     "outcome.rs",
     "passed.rs",
     "read.rs",

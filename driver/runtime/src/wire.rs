@@ -1,9 +1,9 @@
 //! Bytes for a pipe between two processes that were built from this same source.
 
 use crate::{
-    Argument, Constructor, Enum, EnumId, Fault, Field, Form, Heap, Hold, Literal, Member, ObjectId,
-    Outcome, Passing, Phase, Place, Recipe, Recipes, RustType, Schema, Shape, Sig, SigId, SigKind,
-    Target, Value,
+    Argument, Constructor, Enum, EnumId, Fault, Field, Form, Heap, Hold, IntKind, Literal, Member,
+    ObjectId, Outcome, Passing, Phase, Place, Precision, Recipe, Recipes, RustType, Schema, Shape,
+    Sig, SigId, SigKind, Target, Value,
 };
 use std::sync::Arc;
 
@@ -176,9 +176,11 @@ cases! {
         4 Form::Map { key: key }
     }
     impl for Target {
-        0 Target::Int { min: min, max: max } 1 Target::Bool {} 2 Target::Char {} 3 Target::String {}
-        4 Target::Enum { 0: id } 5 Target::Sig { 0: id }
+        0 Target::Int { min: a, max: b, kind: c, is_non_zero: d } 1 Target::Bool {} 2 Target::Char {} 3 Target::String {}
+        4 Target::Enum { 0: id } 5 Target::Sig { 0: id } 6 Target::Float { 0: precision }
     }
+    impl for IntKind { 0 IntKind::Plain {} 1 IntKind::Size {} 2 IntKind::U128 {} }
+    impl for Precision { 0 Precision::Single {} 1 Precision::Double {} }
     impl for Hold {
         0 Hold::Inline {} 1 Hold::Box {} 2 Hold::Rc {} 3 Hold::Weak {} 4 Hold::Raw {}
         5 Hold::Arena {} 6 Hold::Index { none: none } 7 Hold::Borrow {}

@@ -1,6 +1,6 @@
 //! The expression for each value of a heap, by its type's recipe.
 
-use smallscope_runtime::{Constructor, Heap, Recipe, RustType, RustTypeId, Schema, Value};
+use smallscope_runtime::{Constructor, Float, Heap, Recipe, RustType, RustTypeId, Schema, Value};
 
 use super::code::Code;
 use super::names::{Paths, Variables, bare};
@@ -111,7 +111,17 @@ impl<'a> Speller<'a> {
             (Value::Int(int), "char") => {
                 format!("{:?}", char::from_u32(int as u32).unwrap_or_default())
             }
+            (Value::Int(code), "f32" | "f64") => {
+                float(Float::of_code(code).expect("the heap fits its schema"))
+            }
             (Value::Int(int), "NonZero") => {
+                let int = integer(
+                    name.trim_end_matches('>')
+                        .rsplit('<')
+                        .next()
+                        .unwrap_or(name),
+                    int,
+                );
                 format!("{}::new({int}).unwrap()", self.paths.of_constructor(name))
             }
             (Value::Int(index), "Ordering") => {
@@ -242,6 +252,12 @@ impl<'a> Speller<'a> {
 
 /// The ends of a wide type's range go by their names.
 fn integer(type_name: &str, int: i128) -> String {
+    if type_name == "u128" {
+        return match int as u128 {
+            u128::MAX => "u128::MAX".to_owned(),
+            int => int.to_string(),
+        };
+    }
     let bits = type_name[1..].parse().unwrap_or(usize::BITS);
     let magnitude = bits - u32::from(type_name.starts_with('i'));
     let max = i128::MAX.checked_shr(127_u32.wrapping_sub(magnitude));
@@ -249,5 +265,16 @@ fn integer(type_name: &str, int: i128) -> String {
         Some(max) if int == max => format!("{type_name}::MAX"),
         Some(max) if int == -max - 1 => format!("{type_name}::MIN"),
         _ => int.to_string(),
+    }
+}
+
+/// `f64::NAN` promises no particular bits, so a NaN is always written by its own.
+fn float(float: Float) -> String {
+    let name = float.precision().name();
+    match float.value() {
+        f64::INFINITY => format!("{name}::INFINITY"),
+        f64::NEG_INFINITY => format!("{name}::NEG_INFINITY"),
+        value if value.is_nan() => format!("{name}::from_bits({:#x}) /* NaN */", float.bits()),
+        _ => float.to_string(),
     }
 }

@@ -222,6 +222,7 @@ fn rows(field: &FieldType, content: &Content) -> Vec<Vec<Datum>> {
 fn atom(datum: &Datum) -> Datum {
     match *datum {
         Datum::Bool(truth) => Datum::Name(if truth { "True" } else { "False" }.to_owned()),
+        Datum::Float(float) => Datum::Int(float.code()),
         Datum::Char(letter) => Datum::Int(u32::from(letter).into()),
         _ => datum.clone(),
     }

@@ -88,7 +88,8 @@ fn add_fields(known: &mut Vec<FieldType>, owners: &[&Fields], otherwise: &str, s
         };
         let target = match fullest.and_then(|content| content.data().pop()) {
             None => otherwise,
-            Some(Datum::Int(_)) => "Int",
+            Some(Datum::Int(_) | Datum::Huge(_)) => "Int",
+            Some(Datum::Float(float)) => float.precision().name(),
             Some(Datum::Bool(_)) => "Bool",
             Some(Datum::Char(_)) => "Char",
             Some(Datum::Text(_)) => "String",

@@ -103,7 +103,7 @@ impl Commander<'_> {
                 .iter()
                 .find(|own| Some(&own.name) == bound.slot.as_ref() && !is_chosen(&own.name));
             if let Some(slot) = slot.filter(|own| own.shape.values.is_none() && last >= 0)
-                && let Target::Int { min, max } = slot.shape.target
+                && let Target::Int { min, max, .. } = slot.shape.target
             {
                 let (name, low, high) = (&slot.name, low.max(min), high.min(max));
                 setup = setup.values(name, low..=high);

@@ -58,6 +58,8 @@ pub struct Items {
     pub range: Option<[Datum; 2]>,
     #[serde(default)]
     pub char: bool,
+    #[serde(default)]
+    pub non_zero: bool,
     pub hold: Option<Hold>,
     #[serde(default)]
     pub storage: u32,

@@ -2,7 +2,8 @@
 
 use smallscope_report::{Datum, Form as StoredForm};
 use smallscope_runtime::{
-    Enum, EnumId, Field, Form, Hold, Literal, Passing, Schema, Shape, Sig, SigId, SigKind, Target,
+    Enum, EnumId, Field, Form, Hold, IntKind, Literal, Passing, Precision, Schema, Shape, Sig,
+    SigId, SigKind, Target,
 };
 
 use super::header::{self, Header, Items, Kind, Signature, Types};
@@ -114,8 +115,21 @@ fn shape(items: &Items, all: &Types) -> Option<Shape> {
     let target = match (items.target.as_str(), &items.range) {
         ("Int", _) if items.char => Target::Char,
         ("Int", &Some([Datum::Int(min), Datum::Int(max)])) if min <= max => {
-            Target::Int { min, max }
+            let is_u128 = min >= 0 && max == i128::MAX;
+            let kind = if is_u128 {
+                IntKind::U128
+            } else {
+                IntKind::Plain
+            };
+            Target::Int {
+                min,
+                max,
+                kind,
+                is_non_zero: items.non_zero || min == 1,
+            }
         }
+        ("f32", _) => Target::Float(Precision::Single),
+        ("f64", _) => Target::Float(Precision::Double),
         ("Bool", _) => Target::Bool,
         ("String", _) => Target::String,
         (name, _) => match all.enums.iter().position(|own| own.name == name) {

@@ -67,7 +67,7 @@ pub(super) fn for_pruning(point: &Point, entries: &[Entry], scope: usize) -> Set
     let mut setup = Setup::default().scope(scope);
     for slot in slots(&point.schema) {
         let is_result = slot.owner == SigId::CALL && Some(slot.index) == point.schema.result();
-        if let (Target::Int { min, max }, false) = (slot.shape.target, is_result) {
+        if let (Target::Int { min, max, .. }, false) = (slot.shape.target, is_result) {
             let values = ints.range(min..=max).copied().chain([0.clamp(min, max)]);
             setup = setup.values(&slot.name, values);
         }
@@ -156,7 +156,7 @@ pub(super) fn make_room(
     } in slots
     {
         let values = match shape.target {
-            Target::Int { min, max } => Vec::from_iter(ints.range(min..=max).copied()),
+            Target::Int { min, max, .. } => Vec::from_iter(ints.range(min..=max).copied()),
             Target::Char => Vec::from_iter(ints.range(0..0xd800).copied()),
             _ => continue,
         };

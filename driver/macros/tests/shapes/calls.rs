@@ -104,10 +104,6 @@ fn an_integer_never_wraps() {
         Trial::new(1, |_: u8| ()).fault(&[Int(256)]),
         Fault::Panic { phase, message }
     );
-    assert!(matches!(
-        Trial::new(0, || u128::MAX).fault(&[]),
-        Fault::Unreadable { .. }
-    ));
 }
 
 /// Panics in the phase that its number names.

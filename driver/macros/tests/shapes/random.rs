@@ -95,7 +95,15 @@ impl Generator<'_> {
 
     fn item(&mut self, owner: ObjectId, shape: &Shape) -> Value {
         match shape.target {
-            Target::Int { min, max } => Value::Int([min, max, 1, 2, max - 1][self.below(5)]),
+            Target::Int { .. } => {
+                let [min, max] = shape.target.ends(self.schema).unwrap();
+                Value::Int([min, max, 1, 2, max - 1][self.below(5)])
+            }
+            Target::Float(precision) => Value::Int(
+                precision
+                    .with_bits([0, 1, u64::MAX, 1 << 63, 0x3f80_0000][self.below(5)])
+                    .code(),
+            ),
             Target::Bool => Value::Int(self.below(2) as i128),
             Target::Char => Value::Int(['a', '\0', 'é', char::MAX][self.below(4)] as i128),
             Target::Enum(id) => {

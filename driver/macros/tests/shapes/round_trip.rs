@@ -70,6 +70,7 @@ fn scalars() {
     survives::<(i8, i16, i32, i64, i128, isize)>();
     survives::<(u8, u16, u32, u64, u128, usize, NonZero<u8>)>();
     survives::<(bool, char, String, Box<str>, Rc<str>, Color, Ordering)>();
+    survives::<(f32, f64, NonZero<i8>, NonZero<isize>, NonZero<u128>)>();
     survives::<u8>();
 }
 

@@ -60,11 +60,7 @@ impl Describer {
         values: impl IntoIterator<Item = <T::Item as Scalar>::Written>,
     ) -> Shape {
         let written = values.into_iter().take(MAX_VALUES + 1);
-        let values: Option<Vec<_>> = written.map(T::Item::literal).collect();
-        let mut values = values.unwrap_or_else(|| {
-            self.refuse(format!("`{place}` has a value above i128::MAX"));
-            Vec::new()
-        });
+        let mut values: Vec<_> = written.map(T::Item::literal).collect();
         if values.is_empty() || values.len() > MAX_VALUES {
             self.refuse(format!("`{place}` must have from 1 to {MAX_VALUES} values"));
         }

@@ -1,9 +1,9 @@
-//! Integers, `bool`, `char`, strings, and types that hold nothing.
+//! Numbers, `bool`, `char`, strings, and types that hold nothing.
 
 use crate::build::mismatch;
 use crate::{
-    Builder, Cookbook, Describer, HasValues, Kind, Literal, Readable, Reader, Recipe, Relational,
-    Scalar, Shape, Target, Value,
+    Builder, Cookbook, Describer, Float, HasValues, IntKind, Kind, Literal, Precision, Readable,
+    Reader, Recipe, Relational, Scalar, Shape, Target, Value,
 };
 use std::cmp::Ordering;
 use std::marker::{PhantomData, PhantomPinned};
@@ -11,7 +11,7 @@ use std::num::NonZero;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// A type that a [`Value::Int`] stands for. Either conversion gives `None` rather than wrap.
+/// A type that a [`Value::Int`] stands for. `from_int` gives `None` if the type has no such value.
 macro_rules! numbered {
     ($type:ty, $describe:expr, $to_int:expr, $from_int:expr) => {
         impl Readable for $type {
@@ -22,11 +22,8 @@ macro_rules! numbered {
             }
 
             #[inline]
-            fn read<'a>(&'a self, _: &Shape, reader: &mut Reader<'a>) -> Value {
-                match $to_int(*self) {
-                    Some(int) => Value::Int(int),
-                    None => reader.unreadable(format!("{self:?} is above i128::MAX")),
-                }
+            fn read<'a>(&'a self, _: &Shape, _: &mut Reader<'a>) -> Value {
+                Value::Int($to_int(*self))
             }
         }
 
@@ -44,8 +41,8 @@ macro_rules! numbered {
         impl Scalar for $type {
             type Written = Self;
 
-            fn literal(written: Self) -> Option<Literal> {
-                $to_int(written).map(Literal::Int)
+            fn literal(written: Self) -> Literal {
+                Literal::Int($to_int(written))
             }
         }
 
@@ -55,55 +52,64 @@ macro_rules! numbered {
     };
 }
 
-fn widen(int: impl TryInto<i128>) -> Option<i128> {
-    int.try_into().ok()
-}
-
 fn narrow<T: TryFrom<i128>>(int: i128) -> Option<T> {
     int.try_into().ok()
 }
 
-fn range<T: TryInto<i128>>(min: T, max: T) -> Shape {
+fn integer(min: i128, max: impl TryInto<i128>, kind: IntKind, is_non_zero: bool) -> Shape {
     Shape::one(Target::Int {
-        min: widen(min).unwrap_or(i128::MIN),
-        max: widen(max).unwrap_or(i128::MAX),
+        min: if is_non_zero && min == 0 { 1 } else { min },
+        max: max.try_into().unwrap_or(i128::MAX),
+        kind,
+        is_non_zero,
     })
 }
 
 macro_rules! integers {
-    ($($type:ty)*) => {$(
-        numbered!($type, |_| range(<$type>::MIN, <$type>::MAX), widen, narrow);
-    )*};
-}
-
-macro_rules! positive_integers {
-    ($($type:ty)*) => {$(
+    ($kind:ident, $from_int:expr, $($type:ty)*) => {$(
+        numbered!(
+            $type,
+            |_| integer(<$type>::MIN as i128, <$type>::MAX, IntKind::$kind, false),
+            |int| int as i128,
+            $from_int
+        );
         numbered!(
             NonZero<$type>,
-            |_| range(1, <$type>::MAX),
-            |int: Self| widen(int.get()),
-            |int| narrow(int).and_then(Self::new)
+            |_| integer(<$type>::MIN as i128, <$type>::MAX, IntKind::$kind, true),
+            |int: Self| int.get() as i128,
+            |int| $from_int(int).and_then(Self::new)
         );
     )*};
 }
 
-integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
-positive_integers!(u8 u16 u32 u64 u128 usize);
-numbered!(bool, |_| Shape::one(Target::Bool), widen, |int| {
+integers!(Plain, narrow, i8 i16 i32 i64 i128 u8 u16 u32 u64);
+integers!(Size, narrow, isize usize);
+integers!(U128, |int| Some(int as u128), u128);
+
+macro_rules! floats {
+    ($($type:ty: $precision:ident)*) => {$(
+        numbered!(
+            $type,
+            |_| Shape::one(Target::Float(Precision::$precision)),
+            |float| Float::from(float).code(),
+            |code| Precision::$precision.float(code).map(|float| Self::from_bits(float.bits() as _))
+        );
+    )*};
+}
+
+floats!(f32: Single f64: Double);
+numbered!(bool, |_| Shape::one(Target::Bool), i128::from, |int| {
     matches!(int, 0 | 1).then_some(int == 1)
 });
-numbered!(
-    char,
-    |_| Shape::one(Target::Char),
-    |c| widen(c as u32),
-    |int| { narrow(int).and_then(char::from_u32) }
-);
+numbered!(char, |_| Shape::one(Target::Char), |c| c as i128, |int| {
+    narrow(int).and_then(char::from_u32)
+});
 numbered!(
     Ordering,
     |describer: &mut Describer| {
         describer.plain_enum::<Self>(None, &[("Less", None), ("Equal", None), ("Greater", None)])
     },
-    |ordering| Some(ordering as i128 + 1),
+    |ordering| ordering as i128 + 1,
     |int: i128| (0..3).contains(&int).then(|| int.cmp(&1))
 );
 
@@ -136,8 +142,8 @@ macro_rules! strings {
         impl Scalar for $type {
             type Written = &'static str;
 
-            fn literal(written: &str) -> Option<Literal> {
-                Some(Literal::Text(written.to_owned()))
+            fn literal(written: &str) -> Literal {
+                Literal::Text(written.to_owned())
             }
         }
 

@@ -169,9 +169,16 @@ fn neighbour(
     };
     let among = |count: usize| int.map_or(0, |int| (int + step).rem_euclid(count as i128));
     Some(match target {
-        Target::Int { min, max } => {
+        Target::Int { min, .. } => {
             let near = int.map_or(Some(min.max(0)), |int| int.checked_add(step));
-            Value::Int(near.filter(|near| (min..=max).contains(near))?)
+            Value::Int(near.filter(|near| target.admits(schema, *near))?)
+        }
+        Target::Float(precision) => {
+            let old = int
+                .and_then(|code| precision.float(code))
+                .map_or(0.0, |float| float.value());
+            let near = precision.nearest(old + step as f64).code();
+            Value::Int(Some(near).filter(|_| Some(near) != int)?)
         }
         Target::Bool => Value::Int(among(2)),
         Target::Enum(id) => Value::Int(among(schema.enums[id.index()].values.len())),

@@ -6,7 +6,7 @@ pub enum Unbalanced {}
 pub struct Tree {
     pub root: Option<Box<Node>>,
     #[cfg(feature = "statistics")]
-    pub load: f32,
+    pub born: std::time::Instant,
     #[cfg(all(debug_assertions, not(test)))]
     pub is_checked: bool,
     pub kind: PhantomData<Unbalanced>,

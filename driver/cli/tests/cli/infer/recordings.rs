@@ -101,17 +101,18 @@ fn processes_record_into_the_folder_that_the_variable_names() {
 
 #[test]
 fn nothing_is_read_unless_asked() {
+    // Reading a cell that is borrowed panics.
+    let unreadable = std::cell::RefCell::new(1u8);
+    let _borrow = unreadable.borrow_mut();
     if std::env::var_os("SMALLSCOPE_RECORD").is_none() {
-        // Reading it would panic.
-        let unreadable = u128::MAX;
         Recorder::from_env().state(&unreadable);
-        assert_eq!(
-            Recorder::from_env().call("half", &["n"], (unreadable,), |(n,)| n / 2),
-            i128::MAX as u128
-        );
+        let is_free = Recorder::from_env().call("is_free", &["cell"], (&unreadable,), |(cell,)| {
+            cell.try_borrow().is_ok()
+        });
+        assert!(!is_free);
     }
     recorded("", |recorder| {
-        assert!(catch_unwind(|| recorder.state(&u128::MAX)).is_err())
+        assert!(catch_unwind(std::panic::AssertUnwindSafe(|| recorder.state(&unreadable))).is_err())
     });
 }
 

@@ -4,7 +4,7 @@ pub use smallscope_runtime as __runtime;
 #[derive(smallscope_macros::Relational)]
 struct Sample {
     count: u8,
-    weights: Vec<f64>,
+    times: Vec<std::time::Instant>,
 }
 
 fn main() {}
