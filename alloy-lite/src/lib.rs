@@ -17,7 +17,7 @@ mod term;
 pub mod words;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
-pub use document::{DeclaredSig, Document, LoadError, load};
+pub use document::{DeclaredSig, Document, LoadError, MalformedText, decode, load};
 pub use eval::*;
 pub use instance::{Atom, AtomValue, Instance, TupleSet, Universe};
 pub use model::*;

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::sync::{Condvar, Mutex};
+use std::{panic, thread};
 
 /// How many jobs may start before an earlier one has been read to its end.
 const JOBS_AHEAD: usize = 256;
@@ -23,35 +24,40 @@ pub fn in_order<W, M: Send>(
     mut receive: impl FnMut(usize, M) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let threads = threads.min(count);
-    let builder = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .stack_size(STACK_BYTES);
-    // One thread gives the same result, so a system that refuses more is no error.
-    let Some(pool) = (threads > 1).then(|| builder.build().ok()).flatten() else {
+    if threads <= 1 {
         return on_this_thread(count, worker, work, receive);
-    };
+    }
     let (started, mailboxes) = sync_channel(JOBS_AHEAD);
     let queue = Mutex::new(Queue {
         jobs: 0..count,
         started: Some(started),
     });
     let backlog = Backlog::default();
-    pool.in_place_scope(|scope| {
-        let _release_senders = Reading(&backlog);
-        scope.spawn_broadcast(|_, _| {
-            let _close_on_panic = Closer(&queue);
-            let mut state = worker();
-            while let Some((job, outbox)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-                work(&mut state, job, &mut |message| {
-                    backlog.add(job)?;
-                    match outbox.send(message) {
-                        Ok(()) => ControlFlow::Continue(()),
-                        Err(_) => ControlFlow::Break(()),
-                    }
-                });
-            }
-        });
-        mailboxes
+    let run_jobs = || {
+        let _close_on_panic = Closer(&queue);
+        let mut state = worker();
+        while let Some((job, outbox)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
+            work(&mut state, job, &mut |message| {
+                backlog.add(job)?;
+                match outbox.send(message) {
+                    Ok(()) => ControlFlow::Continue(()),
+                    Err(_) => ControlFlow::Break(()),
+                }
+            });
+        }
+    };
+    thread::scope(|scope| {
+        let spawn = |_| {
+            let builder = thread::Builder::new().stack_size(STACK_BYTES);
+            builder.spawn_scoped(scope, run_jobs).ok()
+        };
+        // Fewer threads give the same result, so a system that refuses some is no error.
+        let workers: Vec<_> = (0..threads).map_while(spawn).collect();
+        if workers.is_empty() {
+            return on_this_thread(count, &worker, &work, receive);
+        }
+        let reading = Reading(&backlog);
+        let flow = mailboxes
             .into_iter()
             .enumerate()
             .try_for_each(|(job, mailbox)| {
@@ -60,7 +66,15 @@ pub fn in_order<W, M: Send>(
                     backlog.update(|unread| unread.messages -= 1);
                     receive(job, message)
                 })
-            })
+            });
+        drop(reading);
+        // The scope itself would replace a job's panic with one of its own.
+        for worker in workers {
+            worker
+                .join()
+                .unwrap_or_else(|cause| panic::resume_unwind(cause));
+        }
+        flow
     })
 }
 

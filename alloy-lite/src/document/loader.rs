@@ -204,7 +204,8 @@ pub fn read(path: &Path) -> Result<String, Diagnostic> {
     if bytes.len() > MAX_SOURCE_BYTES {
         return Err(too_large(&name));
     }
-    text::decode(&bytes).map_err(|cause| cannot_read(&cause))
+    let text = text::decode(&bytes).map_err(|cause| cannot_read(&cause))?;
+    Ok(text.into_owned())
 }
 
 pub fn too_large(name: &str) -> Diagnostic {

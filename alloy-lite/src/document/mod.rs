@@ -13,6 +13,7 @@ use crate::syntax::{self, ast};
 use crate::{Body, Diagnostic, Model, SourceFile, Sources, Span, resolve};
 use loader::Loader;
 pub(crate) use loader::too_many_modules;
+pub use text::{MalformedText, decode};
 
 crate::index_type!(
     /// A parsed file in a [`Document`].

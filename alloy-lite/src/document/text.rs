@@ -1,54 +1,51 @@
 //! From the bytes of a file to the text that the lexer reads.
 
 use std::borrow::Cow;
+use std::fmt;
 
-/// Decodes UTF-8, UTF-16 or UTF-32. Anything else is taken to be Latin-1.
-pub fn decode(bytes: &[u8]) -> Result<String, &'static str> {
-    // With no byte order mark, the zeros of a first ASCII character tell the encoding.
-    let text = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [1..=127, 0, 0, 0, ..] => utf32(bytes, u32::from_le_bytes),
-        [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=127, ..] => utf32(bytes, u32::from_be_bytes),
-        [0xff, 0xfe, ..] | [1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => {
-            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-            let latin1 = |_| bytes.iter().copied().map(char::from).collect();
-            Some(str::from_utf8(bytes).map_or_else(latin1, str::to_owned))
-        }
-    };
-    match text {
-        None => Err("it starts as UTF-16 or UTF-32, but is not valid in that encoding"),
-        Some(text) if text.contains('\0') => Err("it holds NUL bytes, so it is not text"),
-        Some(text) => Ok(text),
+/// Where the bytes of a file stop being text. Lines and columns count from 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MalformedText {
+    pub line: usize,
+    pub column: usize,
+    pub encoding: &'static str,
+}
+
+impl fmt::Display for MalformedText {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "line {}, column {} is not {} text; save the file as UTF-8",
+            self.line, self.column, self.encoding
+        )
     }
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
-    let (units, []) = bytes.as_chunks() else {
-        return None;
+impl std::error::Error for MalformedText {}
+
+/// Decodes UTF-8, or the UTF-16 that a byte order mark announces, and drops the mark.
+///
+/// NUL counts as malformed, since binary files and unmarked UTF-16 can be valid UTF-8.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, MalformedText> {
+    let (text, encoding, has_errors) = encoding_rs::UTF_8.decode(bytes);
+    let fault = match has_errors {
+        true => text.find(['\0', char::REPLACEMENT_CHARACTER]),
+        false => text.find('\0'),
     };
-    char::decode_utf16(units.iter().copied().map(unit))
-        .map(Result::ok)
-        .collect()
+    let Some(offset) = fault else {
+        return Ok(text);
+    };
+    let before = &text[..offset];
+    Err(MalformedText {
+        line: before.matches('\n').count() + 1,
+        column: before.chars().rev().take_while(|&c| c != '\n').count() + 1,
+        encoding: encoding.name(),
+    })
 }
 
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Option<String> {
-    let (units, []) = bytes.as_chunks() else {
-        return None;
-    };
-    units
-        .iter()
-        .copied()
-        .map(unit)
-        .map(char::from_u32)
-        .collect()
-}
-
-/// Drops a byte order mark, and ends every line with `\n`.
+/// Ends every line with `\n`.
 pub fn normalize(text: &str) -> String {
-    text.trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The Alloy in a file. Prose becomes spaces, so that every byte keeps its place.

@@ -18,22 +18,8 @@ fn every_encoding_gives_the_same_text() {
         SPEC.replace('\n', "\r\n").into(),
         SPEC.replace('\n', "\r").into(),
     ];
-    for text in [SPEC, &marked] {
-        files.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        files.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-        files.push(
-            text.chars()
-                .map(u32::from)
-                .flat_map(u32::to_le_bytes)
-                .collect(),
-        );
-        files.push(
-            text.chars()
-                .map(u32::from)
-                .flat_map(u32::to_be_bytes)
-                .collect(),
-        );
-    }
+    files.push(marked.encode_utf16().flat_map(u16::to_le_bytes).collect());
+    files.push(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
     for bytes in files {
         assert_eq!(
             load("spec.als", &bytes).unwrap().sources.files()[0].text,
@@ -43,10 +29,16 @@ fn every_encoding_gives_the_same_text() {
 }
 
 #[test]
-fn what_is_not_unicode_is_latin_1() {
+fn malformed_text_is_refused_at_its_place() {
+    let cause = |bytes: &[u8]| alloy_lite::decode(bytes).unwrap_err().to_string();
     assert_eq!(
-        load("spec.als", b"sig Caf\xe9 {}").unwrap().sigs[0].name,
-        "Café"
+        cause(b"-- \xc3\xa9\r\nsig Caf\xe9 {}"),
+        "line 2, column 8 is not UTF-8 text; save the file as UTF-8"
+    );
+    assert!(cause(b"s\0i\0g\0").starts_with("line 1, column 2 is not UTF-8"));
+    assert_eq!(
+        alloy_lite::decode("\u{fffd}".as_bytes()).unwrap(),
+        "\u{fffd}"
     );
 }
 
@@ -54,7 +46,7 @@ fn what_is_not_unicode_is_latin_1() {
 fn an_unreadable_file_names_the_cause() {
     let cause = |bytes: &[u8]| load("spec.als", bytes).map(drop).unwrap_err().to_string();
     assert!(cause(b"\xff\xfes\0i").contains("UTF-16"));
-    assert!(cause(b"\x7fELF\0\0").contains("not text"));
+    assert!(cause(b"\x7fELF\0\0").contains("column 5 is not UTF-8 text"));
     let missing = Document::read(&folder(&[]).path().join("missing.als")).unwrap_err();
     assert!(missing.to_string().contains("missing.als"));
 }
