@@ -40,8 +40,4 @@ pub mod internal {
     pub use crate::check::{Launched, Overrides, launch};
     pub use crate::keep::{duration, save_inputs};
     pub use crate::run::Progress;
-    // The subjects and benchmarks are about to stop using these.
-    pub use alloy_lite::words::{count, grouped};
-    pub use smallscope_report::{Cause, Context, SpecFile, Summary};
-    pub use smallscope_translate::Interrupt;
 }

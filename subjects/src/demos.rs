@@ -1,12 +1,12 @@
 //! The checks that `smallscope demo` offers.
 
+use crate::conference::Part;
 use crate::demo::Expected::{Fail, Pass};
 use crate::demo::{Demo, demo, sequences};
 #[cfg(unix)]
 use crate::posix;
 use crate::{
-    avl, btree, conference, contracts, dlist, expr, heap, ins, list, lru, meta, rbtree, rctree,
-    union_find,
+    avl, btree, conference, dlist, expr, heap, ins, list, lru, meta, rbtree, rctree, union_find,
 };
 
 /// One line for each demo, in the order of the table.
@@ -47,11 +47,6 @@ pub const DEMOS: &[Demo] = &[
     demo("btree::remove", 5, Pass, btree::checks::remove),
     demo("expr::simplify", 4, Pass, expr::checks::simplify),
     demo("expr::simplify_zero_minus", 4, Fail, expr::checks::simplify_zero_minus),
-    Demo::other("contracts::rbtree_invariant", 300, Pass, contracts::rbtree_invariant, &[]),
-    Demo::other("contracts::rbtree_insert", 120, Pass, contracts::rbtree_insert, &[]),
-    Demo::other("contracts::rbtree_remove_swapped_colors", 120, Fail, contracts::rbtree_remove_swapped_colors, &[]),
-    Demo::other("contracts::inject_rbtree_insert", 6, Pass, contracts::inject_rbtree_insert, contracts::FLAGS),
-    Demo::other("contracts::inject_heap_pop", 8, Pass, contracts::inject_heap_pop, contracts::FLAGS),
     #[cfg(unix)] demo("posix::rmdir", 3, Pass, posix::checks::rmdir),
     #[cfg(unix)] demo("posix::rmdir_unlinking_files", 2, Fail, posix::checks::rmdir_unlinking_files),
     #[cfg(unix)] demo("posix::chdir", 3, Pass, posix::checks::chdir),
@@ -62,10 +57,9 @@ pub const DEMOS: &[Demo] = &[
     #[cfg(unix)] demo("posix::umask_without_execute", 2, Fail, posix::checks::umask_without_execute),
     sequences("lru::against_model", 5, Pass, lru::sequences::against_model),
     sequences("lru::against_model_without_refresh", 5, Fail, lru::sequences::against_model_without_refresh),
-    sequences("conference::entity", 3, Pass, conference::checks::entity),
+    sequences("conference::entity", 3, Pass, |name, _| conference::checks::with_walks(name, None)),
     sequences("conference::purpose", 1, Pass, conference::checks::purpose),
-    sequences("conference::no_answer", 2, Fail, conference::checks::no_answer),
-    sequences("conference::no_engaged_check", 3, Fail, conference::checks::no_engaged_check),
-    sequences("conference::stale_partners", 2, Fail, conference::checks::stale_partners),
-    Demo::other("conference::variants", 3, Fail, conference::checks::variants, &[]),
+    sequences("conference::no_answer", 2, Fail, |name, _| conference::checks::with_walks(name, Some(Part::SendAnswer))),
+    sequences("conference::no_engaged_check", 3, Fail, |name, _| conference::checks::with_walks(name, Some(Part::CheckEngaged))),
+    sequences("conference::stale_partners", 2, Fail, |name, _| conference::checks::with_walks(name, Some(Part::ClearPartners))),
 ];

@@ -22,5 +22,5 @@ pub mod rctree;
 mod sets;
 pub mod union_find;
 
-pub use demo::{Demo, Expected, PaperRow, Request};
+pub use demo::{Demo, Expected, PaperRow};
 pub use demos::DEMOS;

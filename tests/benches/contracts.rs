@@ -6,8 +6,8 @@
 use std::process::Command;
 use std::time::Duration;
 
+use alloy_lite::words::grouped;
 use smallscope::Contract;
-use smallscope::internal::grouped;
 use smallscope_specs::LIST;
 use smallscope_subjects::contracts::{red_black, scattered, tree_of};
 use smallscope_subjects::list::List;

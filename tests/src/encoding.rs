@@ -3,10 +3,10 @@
 
 use std::ops::ControlFlow;
 
-use smallscope_subjects::DEMOS;
 use smallscope_translate::{Cube, Interrupt, Layer};
 
 use crate::engine::{layers, layers_of};
+use crate::workloads::WORKLOADS;
 
 fn variables_and_clauses(layers: impl IntoIterator<Item = Layer>) -> (usize, usize) {
     let stats = layers.into_iter().map(|layer| layer.stats());
@@ -34,12 +34,11 @@ fn commands_keep_their_sizes() {
 #[test]
 fn demos_keep_their_sizes() {
     let size = |name, scope| {
-        let demo = DEMOS.iter().find(|demo| demo.name == name).unwrap();
-        let problem = demo.check().unwrap().scope(scope).problem().unwrap();
-        variables_and_clauses(layers_of(problem))
+        let workload = WORKLOADS.iter().find(|own| own.name == name).unwrap();
+        variables_and_clauses(layers_of((workload.ours)(scope).problem()))
     };
     assert_eq!(
-        [size("list::merge_sort", 7), size("rbtree::remove", 8)],
+        [size("merge_sort", 7), size("rbtree_remove", 8)],
         [(168, 140), (1078, 3679)]
     );
 }

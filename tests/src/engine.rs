@@ -4,6 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use alloy_lite::Document;
+use smallscope_plan::settings::Settings;
+use smallscope_plan::{Mode, Plan};
+use smallscope_runtime::Schema;
 use smallscope_translate::{Enumeration, Interrupt, Layer, Problem};
 
 /// Every size of a command, translated.
@@ -27,6 +30,12 @@ pub fn first_problem(text: &str) -> Problem {
     let model = alloy_lite::load("spec.als", text).unwrap_or_else(|error| panic!("{error}"));
     let model = Arc::new(model);
     Problem::of_command(&model, &model.commands[0])
+}
+
+/// The inputs of a check of a function with these types.
+pub fn problem_of(schema: &Schema, settings: &Settings) -> Problem {
+    let plan = Plan::new(schema, settings, Mode::Call);
+    plan.unwrap_or_else(|error| panic!("{error}")).problem
 }
 
 /// Every size, translated when its turn comes.

@@ -60,7 +60,7 @@ pub fn median<T: Ord>(values: impl IntoIterator<Item = T>) -> T {
 /// To two significant digits, or to whole numbers.
 pub fn figure(value: f64) -> String {
     match value {
-        9.95.. => smallscope::internal::grouped(value.round() as u64),
+        9.95.. => alloy_lite::words::grouped(value.round() as u64),
         0.995.. => format!("{value:.1}"),
         _ => format!("{value:.2}"),
     }

@@ -94,7 +94,7 @@ fn a_timeout_is_never_a_pass() {
 
 #[test]
 fn an_interrupt_says_which_sizes_were_finished() {
-    let interrupt = smallscope::internal::Interrupt::default();
+    let interrupt = smallscope_translate::Interrupt::default();
     let raised = interrupt.clone();
     let check = Check::new("slow", &["list"], move |list: &List| {
         if list.elems().len() == 2 {

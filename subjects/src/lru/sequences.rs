@@ -1,9 +1,8 @@
 //! The cache, driven through its methods beside a reference model in plain Rust. There is no spec.
 
-use smallscope::{Check, Error, Relational, Report};
+use smallscope::{Check, Relational};
 
 use super::Cache;
-use crate::Request;
 
 const CAPACITY: usize = 2;
 
@@ -47,12 +46,12 @@ impl Model {
     }
 }
 
-pub fn against_model(request: &Request) -> Result<Report, Error> {
-    request.run(agrees(request.name, Cache::put))
+pub fn against_model(name: &str, _scope: usize) -> Check {
+    agrees(name, Cache::put)
 }
 
-pub fn against_model_without_refresh(request: &Request) -> Result<Report, Error> {
-    request.run(agrees(request.name, Cache::put_without_refresh))
+pub fn against_model_without_refresh(name: &str, _scope: usize) -> Check {
+    agrees(name, Cache::put_without_refresh)
 }
 
 fn agrees(name: &str, put: Put) -> Check {

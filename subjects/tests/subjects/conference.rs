@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use smallscope_subjects::conference::checks::{conforms, of_each_variant};
+use smallscope_subjects::conference::checks::{conforms, of_variant};
 use smallscope_subjects::conference::{
     Conference, Entity, Input, Kind, Nick, Output, Part, Peer, Text, VARIANTS,
 };
@@ -143,7 +143,8 @@ fn the_variants_are_of_the_three_kinds() {
 #[test]
 fn each_variant_is_caught_with_a_shortest_trace_or_conforms_at_every_depth() {
     assert_eq!(shortest_failure(None), None);
-    let reports = of_each_variant("variants", |check| check.scope(3)).unwrap();
+    let run = |variant| of_variant(variant).scope(3).run().unwrap();
+    let reports = Vec::from_iter(VARIANTS.iter().map(run));
     for (variant, report) in VARIANTS.iter().zip(&reports) {
         let (part, example) = (variant.part, report.counterexamples().first());
         let shortest = shortest_failure(Some(part));

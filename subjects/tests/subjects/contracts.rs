@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use smallscope_subjects::DEMOS;
-use smallscope_subjects::contracts::{red_black, scattered, tree_of};
+use smallscope_subjects::contracts::{FAULTY_REMOVAL, red_black, scattered, tree_of};
 use smallscope_subjects::rbtree::Tree;
 
 /// The keys, if the plain validator accepts the tree.
@@ -63,33 +62,9 @@ fn a_wrapped_call_agrees_with_the_validator_and_a_reference_set() {
 
 #[test]
 fn the_faulty_removal_is_caught_in_each_tree() {
-    let name = "contracts::rbtree_remove_swapped_colors";
-    let demo = DEMOS.iter().find(|demo| demo.name == name).unwrap();
-    let mut request = demo.request();
-    for nodes in 16..22 {
-        request.scope = nodes;
-        assert_eq!(demo.run(&request).unwrap().failed(), 3, "{nodes}");
-    }
-}
-
-#[test]
-fn a_demo_that_is_interrupted_or_too_large_is_no_pass() {
-    let demos = Vec::from_iter(
-        DEMOS
-            .iter()
-            .filter(|demo| demo.name.starts_with("contracts::")),
-    );
-    assert!(!demos.is_empty());
-    for demo in demos {
-        let mut request = demo.request();
-        request.interrupt.raise();
-        assert!(!demo.run(&request).unwrap().is_complete(), "{}", demo.name);
-        request.scope = usize::MAX;
-        assert!(
-            demo.run(&request)
-                .unwrap_err()
-                .to_string()
-                .contains("from 1 to")
-        );
+    let contract = (FAULTY_REMOVAL.contract)("remove");
+    for (nodes, seed) in (16..22).flat_map(|nodes| (0..3).map(move |seed| (nodes, seed))) {
+        let verdict = (FAULTY_REMOVAL.judge)(&contract, nodes, seed).unwrap();
+        assert!(verdict.is_err(), "{nodes} nodes, seed {seed}");
     }
 }

@@ -35,15 +35,8 @@ fn the_papers_slides_catch_each_kind_of_fault() {
     let failed = |method: fn(&mut List)| {
         let check =
             Check::new("sort", &["list"], method).spec_text(LIST_PAPER.name, LIST_PAPER.text);
-        check
-            .invariant("RepOk")
-            .post("MergeSortOk")
-            .scope(3)
-            .run()
-            .unwrap()
-            .counterexamples()[0]
-            .record()
-            .headline()
+        let check = check.invariant("RepOk").post("MergeSortOk").scope(3);
+        crate::headline(&check.run().unwrap().counterexamples()[0])
     };
     assert_eq!(
         failed(List::merge_sort_reversed),

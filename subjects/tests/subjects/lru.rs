@@ -21,10 +21,7 @@ fn a_missing_refresh_shows_on_the_older_of_two_entries() {
 
 #[test]
 fn the_sequences_beside_the_model_are_counted_up_to_renaming_keys() {
-    let run = |name| {
-        let demo = super::DEMOS.iter().find(|demo| demo.name == name).unwrap();
-        demo.run(&demo.request()).unwrap()
-    };
+    let run = |name| crate::demo(name).run().unwrap();
     // By Burnside's lemma: of the 9 calls, a swap of two keys fixes 3 and a rotation none.
     let classes =
         |length: u32| (9_u64.pow(length) + 3 * 3_u64.pow(length) + 2 * 0_u64.pow(length)) / 6;

@@ -17,13 +17,23 @@ mod rbtree;
 mod rctree;
 mod union_find;
 
-use smallscope::Check;
+use smallscope::{Check, Counterexample, Report};
 use smallscope_subjects::{DEMOS, Demo, Expected};
 
 fn demo(name: &str) -> Check {
-    let demo = DEMOS.iter().find(|demo| demo.name == name);
-    let check = demo.and_then(Demo::check).expect("the name of a check");
-    check.keep_going(true)
+    let demo = Demo::named(name).expect("the name of a demo");
+    demo.check(demo.scope)
+}
+
+/// Each failed condition or kind of fault, as the report's JSON lists them.
+fn causes(report: &Report) -> Vec<serde_json::Value> {
+    let json: serde_json::Value = serde_json::from_str(&report.to_json()).unwrap();
+    json["causes"].as_array().unwrap().clone()
+}
+
+/// The first line of its text, which says what failed.
+fn headline(example: &Counterexample) -> String {
+    example.to_string().lines().next().unwrap().to_owned()
 }
 
 #[track_caller]
@@ -41,7 +51,7 @@ fn fails(name: &str, size: usize, cause: &str) {
     println!("{report}");
     let smallest = report.counterexamples().first().expect("a counterexample");
     assert_eq!(smallest.size(), size);
-    assert!(smallest.record().headline().contains(cause));
+    assert!(headline(smallest).contains(cause));
 }
 
 /// At its default scope, the demo's report of its smallest counterexample says all this.
@@ -62,7 +72,7 @@ fn each_demo_has_its_expected_outcome() {
             .any(|study| demo.name.starts_with(study))
     };
     for demo in DEMOS.iter().filter(|demo| !is_study(demo)) {
-        let report = demo.run(&demo.request()).unwrap();
+        let report = demo.check(demo.scope).run().unwrap();
         assert!(report.is_complete(), "{report}");
         assert_eq!(
             report.is_pass(),

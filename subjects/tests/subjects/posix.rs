@@ -100,7 +100,8 @@ fn rmdir_conforms_and_gives_each_error() {
     let report = check.post("never").run().unwrap();
     assert_eq!(report.inputs(), expected);
     // Each denial fails for some input, and no condition of the spec's own does.
-    let mut causes = Vec::from_iter(report.summary().causes.iter().map(|cause| &*cause.name));
+    let causes = crate::causes(&report);
+    let mut causes = Vec::from_iter(causes.iter().map(|cause| cause["name"].as_str().unwrap()));
     causes.sort_by_key(|&cause| (cause != "none", cause));
     assert_eq!(causes, outcomes, "{report}");
 }
@@ -179,8 +180,8 @@ fn a_path_out_of_the_tree_is_never_spelled() {
         .run()
         .unwrap();
     assert_eq!(report.passed(), 0, "{report}");
-    for cause in &report.summary().causes {
-        let example = cause.example.as_ref().unwrap();
+    for cause in crate::causes(&report) {
+        let example = &cause["example"]["fault"];
         assert!(example.to_string().contains("a path within the tree"));
     }
 }

@@ -74,6 +74,8 @@ debug = false
 [profile.dev.package]
 alloy-lite = {ENGINE}
 smallscope = {ENGINE}
+smallscope-plan = {ENGINE}
+smallscope-report = {ENGINE}
 smallscope-runtime = {ENGINE}
 smallscope-translate = {ENGINE}
 "#

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::time::Instant;
 
-use smallscope::internal::grouped;
+use alloy_lite::words::grouped;
 use smallscope_tests::measure::{figure, median, print_header, print_row, time, verdict};
 
 use crate::program::Program;

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
-use smallscope::internal::grouped;
+use alloy_lite::words::grouped;
 use smallscope_tests::measure::{
     Usage, megabytes, print_header, print_row, read_text, time, verdict,
 };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use smallscope::internal::grouped;
+use alloy_lite::words::grouped;
 use smallscope_tests::measure::{figure, megabytes, print_header, print_row, time, verdict};
 use smallscope_tests::workloads::Target;
 

@@ -1,13 +1,16 @@
 //! Two of the demos, against plain Rust that asserts the same conditions of the same code.
 
-use smallscope::Check;
-use smallscope_subjects::DEMOS;
+use smallscope_plan::settings::{Settings, SpecSource};
+use smallscope_runtime::{Function, SetupError};
+use smallscope_specs::{LIST, RBTREE};
+use smallscope_subjects::Demo;
 use smallscope_subjects::list::List;
 use smallscope_subjects::rbtree::Tree;
 use smallscope_translate::Problem;
 
 use super::shapes::{Step, any_shape, for_each_red_black, is_increasing, is_red_black};
 use super::{Posed, Tally, Target, Workload, any_word, for_each_word};
+use crate::engine::problem_of;
 
 pub const MERGE_SORT: Workload = Workload {
     name: "merge_sort",
@@ -15,7 +18,15 @@ pub const MERGE_SORT: Workload = Workload {
     size: 7,
     target: Some(Target::NearGenerator(4.0)),
     korat: None,
-    ours: |n| demo("list::merge_sort", n),
+    ours: |scope| {
+        Box::new(PosedDemo {
+            name: "list::merge_sort",
+            scope,
+            function: Function::new(&["list"], List::merge_sort),
+            spec: (LIST.name, LIST.text),
+            post: "sortPost",
+        })
+    },
     candidate: |n, choices, tally| {
         let length = choices.r#gen(n);
         check_sort(&any_word(choices, length, n), tally);
@@ -33,7 +44,15 @@ pub const REMOVE: Workload = Workload {
     size: 10,
     target: Some(Target::NearGenerator(10.0)),
     korat: None,
-    ours: |n| demo("rbtree::remove", n),
+    ours: |scope| {
+        Box::new(PosedDemo {
+            name: "rbtree::remove",
+            scope,
+            function: Function::new(&["tree", "k"], Tree::remove),
+            spec: (RBTREE.name, RBTREE.text),
+            post: "removePost",
+        })
+    },
     candidate: |n, choices, tally| {
         let size = choices.r#gen(n);
         let (steps, keys) = (any_shape(choices, size, true), any_word(choices, size, n));
@@ -51,22 +70,36 @@ pub const REMOVE: Workload = Workload {
     },
 };
 
-/// As `smallscope demo` sets it up.
-fn demo(name: &str, scope: usize) -> Box<dyn Posed> {
-    let demo = DEMOS.iter().find(|demo| demo.name == name);
-    let check = demo.and_then(|demo| demo.check()).expect("it is a check");
-    Box::new(check.scope(scope).keep_going(true).threads(1))
+/// A demo, with its function and conditions stated again for the column that needs the bare CNF.
+struct PosedDemo {
+    name: &'static str,
+    scope: usize,
+    function: Result<Function, SetupError>,
+    /// Its name and its text.
+    spec: (&'static str, &'static str),
+    post: &'static str,
 }
 
-impl Posed for Check {
+impl Posed for PosedDemo {
     fn run(self: Box<Self>) -> u64 {
-        let report = Check::run(&self).unwrap_or_else(|why| panic!("{why}"));
+        let demo = Demo::named(self.name).expect("it is a demo");
+        let report = demo.check(self.scope).threads(1).run();
+        let report = report.unwrap_or_else(|why| panic!("{why}"));
         assert!(report.is_pass(), "{report}");
         report.inputs()
     }
 
     fn problem(&self) -> Problem {
-        Check::problem(self).unwrap_or_else(|why| panic!("{why}"))
+        let (name, text) = (self.spec.0.to_owned(), self.spec.1.to_owned());
+        let settings = Settings {
+            spec: Some(SpecSource::Text { name, text }),
+            invariants: vec!["repOk".to_owned()],
+            posts: vec![self.post.to_owned()],
+            scope: self.scope,
+            ..Settings::default()
+        };
+        let function = self.function.as_ref().expect("its types are supported");
+        problem_of(function.schema(), &settings)
     }
 }
 

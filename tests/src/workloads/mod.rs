@@ -24,7 +24,9 @@ use std::path::PathBuf;
 use std::ptr::NonNull;
 
 use exhaustigen::Gen;
-use smallscope::{Inputs, Relational};
+use smallscope::{Inputs, Relational, Scalar};
+use smallscope_plan::settings::{Settings, SpecSource, sealed::IntoLiteral};
+use smallscope_runtime::Converter;
 use smallscope_translate::Problem;
 
 use crate::engine;
@@ -80,16 +82,40 @@ pub trait Posed {
     fn problem(&self) -> Problem;
 }
 
-impl<T: Relational> Posed for Inputs<T> {
+/// Every valid `T`. The settings repeat those of `inputs`, for the column that needs the bare CNF.
+struct Structures<T> {
+    inputs: Inputs<T>,
+    settings: Settings,
+}
+
+impl<T: Relational> Structures<T> {
+    fn scope_of(mut self, name: &str, scope: usize) -> Self {
+        self.settings.scopes.push((name.to_owned(), scope));
+        self.inputs = self.inputs.scope_of(name, scope);
+        self
+    }
+
+    fn values(mut self, name: &str, values: impl IntoIterator<Item: Scalar> + Clone) -> Self {
+        let literals = values.clone().into_iter().map(IntoLiteral::into_literal);
+        self.settings
+            .values
+            .push((name.to_owned(), literals.collect()));
+        self.inputs = self.inputs.values(name, values);
+        self
+    }
+}
+
+impl<T: Relational> Posed for Structures<T> {
     fn run(self: Box<Self>) -> u64 {
         let mut tally = Tally::default();
         let take = |input: Result<T, _>| tally.take(input.unwrap_or_else(|why| panic!("{why}")));
-        self.into_iter().for_each(take);
+        self.inputs.into_iter().for_each(take);
         tally.0
     }
 
     fn problem(&self) -> Problem {
-        Inputs::problem(self).unwrap_or_else(|why| panic!("{why}"))
+        let converter = Converter::<T>::new("self").expect("its types are supported");
+        engine::problem_of(converter.schema(), &self.settings)
     }
 }
 
@@ -140,9 +166,19 @@ fn spec_path(name: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(format!("specs/structures/{name}.als"))
 }
 
-fn inputs<T: Relational>(spec: &str, scope: usize) -> Inputs<T> {
-    let inputs = Inputs::new().spec(spec_path(spec));
-    inputs.pre("repOk").scope(scope)
+fn inputs<T: Relational>(spec: &str, scope: usize) -> Structures<T> {
+    Structures {
+        inputs: Inputs::new()
+            .spec(spec_path(spec))
+            .pre("repOk")
+            .scope(scope),
+        settings: Settings {
+            spec: Some(SpecSource::File(spec_path(spec))),
+            pres: vec!["repOk".to_owned()],
+            scope,
+            ..Settings::default()
+        },
+    }
 }
 
 /// `length` numbers, each below `bound`.

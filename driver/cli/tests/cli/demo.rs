@@ -98,3 +98,27 @@ fn merged_shards_are_the_single_run() {
     );
     folder.call("merge 1 3").exits(2).complains("missing");
 }
+
+#[test]
+fn a_demo_that_is_no_single_check_reports_as_one() {
+    let text = demo("contracts::rbtree_insert --scope 20").exits(0).stdout;
+    assert!(text.contains("passed at scope 20: 3 inputs"), "{text}");
+    assert!(text.contains("each of 3 trees with 20 nodes"), "{text}");
+    let line = "contracts::rbtree_remove_swapped_colors --scope 20 --max-counterexamples 1 --json";
+    let result = &demo(line).exits(1).objects()[0];
+    assert_eq!(result["failed"], 3);
+    assert_eq!(result["counterexamples"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_contract_demo_that_is_cut_short_too_large_or_given_a_foreign_flag_is_no_pass() {
+    for name in ["contracts::rbtree_invariant", "contracts::inject_heap_pop"] {
+        demo(&format!("{name} --timeout 0")).exits(3);
+        demo(&format!("{name} --scope 1000000"))
+            .exits(2)
+            .complains("from 1 to");
+        demo(&format!("{name} --emit-test"))
+            .exits(2)
+            .complains("`--emit-test` does not apply");
+    }
+}

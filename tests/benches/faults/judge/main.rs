@@ -49,10 +49,7 @@ fn failure(method: &Method, scope: usize) -> Option<String> {
         .run()
         .expect("the spec is right");
     assert!(report.is_complete(), "{report}");
-    let summary = report.summary();
-    Some(format!(
-        "{}: {}",
-        summary.name,
-        summary.causes.first()?.name
-    ))
+    let json: serde_json::Value = serde_json::from_str(&report.to_json()).expect("it is JSON");
+    let (name, cause) = (json["name"].as_str()?, json["causes"][0]["name"].as_str()?);
+    Some(format!("{name}: {cause}"))
 }

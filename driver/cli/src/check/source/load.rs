@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use smallscope::__runtime::Entry;
 use smallscope::Check;
+use smallscope_runtime::Entry;
 
 use super::method::ENTRY;
 use crate::exit::Failure;

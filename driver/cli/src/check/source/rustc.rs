@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, io};
 
-use smallscope::__runtime::SOURCES;
+use smallscope_runtime::SOURCES;
 use smallscope_translate::Interrupt;
 
 use super::cfg::Cfg;

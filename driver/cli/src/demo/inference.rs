@@ -1,28 +1,19 @@
-//! The demos of inference. They are here, as the subjects see only the library.
+//! The demos of inference.
 
 use alloy_lite::words::{columns, count, grouped};
 use smallscope::{Error, Recorder, Report, Spec};
 use smallscope_infer::{Condition, Finding, Options, SpecSource, infer};
 use smallscope_report::Summary;
-use smallscope_subjects::Expected::Pass;
-use smallscope_subjects::inference::{Thorough, Weak, date, matrix, polynomial, structures};
-use smallscope_subjects::{Demo, Request};
+use smallscope_subjects::inference::{Thorough, Weak};
 use tempfile::TempDir;
 
-#[rustfmt::skip]
-pub const DEMOS: &[Demo] = &[
-    Demo::other("infer::dlist", 4, Pass, |request| recover(request, &structures::LINKED_LIST), &[]),
-    Demo::other("infer::bst", 4, Pass, |request| recover(request, &structures::SEARCH_TREE), &[]),
-    Demo::other("infer::date", 4, Pass, |request| strengthen(request, &date::DATE), &[]),
-    Demo::other("infer::matrix", 4, Pass, |request| strengthen(request, &matrix::MATRIX), &[]),
-    Demo::other("infer::polynomial", 3, Pass, |request| strengthen(request, &polynomial::POLYNOMIAL), &[]),
-];
+use super::catalog::Request;
 
 /// After this many, the demo gives up and fails.
 const MAX_ROUNDS: usize = 10;
 
 /// Passes if `count` finds as many values under the proposed invariant as the spec allows.
-fn recover(request: &Request, subject: &Thorough) -> Result<Report, Error> {
+pub fn recover(request: &Request, subject: &Thorough) -> Result<Report, Error> {
     let folder = recorded(subject.tests)?;
     let Some(alloy) = infer(&[folder.path().to_owned()], &options(request))?.alloy else {
         return Ok(report(request, 0, None, String::new()));
@@ -54,7 +45,7 @@ fn recover(request: &Request, subject: &Thorough) -> Result<Report, Error> {
 }
 
 /// Adds the proposed inputs to the tests, round after round. Passes once no candidate is incorrect.
-fn strengthen(request: &Request, subject: &Weak) -> Result<Report, Error> {
+pub fn strengthen(request: &Request, subject: &Weak) -> Result<Report, Error> {
     let condition = |predicate: &str| Condition {
         call: None,
         predicate: predicate.to_owned(),
@@ -82,7 +73,7 @@ fn strengthen(request: &Request, subject: &Weak) -> Result<Report, Error> {
         }
         let (findings, round) = (&inference.findings, rows.len());
         let file = folder.path().join(format!("round-{round}.json"));
-        let proposed = super::save(&file, findings)? as u64;
+        let proposed = crate::infer::save(&file, findings)? as u64;
         let ran = (subject.more_tests)(&Recorder::to(folder.path()), &file);
         let total = |of: fn(&Finding) -> usize| findings.iter().map(of).sum::<usize>();
         let missing = total(|own| own.judgement.as_ref().map_or(0, |own| own.missing.len()));
@@ -106,7 +97,7 @@ fn strengthen(request: &Request, subject: &Weak) -> Result<Report, Error> {
             let table = columns(&rows, |_| true).join("\n");
             let details = format!(
                 "{table}\n\nIn the last round:\n\n{}{notes}",
-                super::report(findings)
+                crate::infer::report(findings)
             );
             return Ok(report(request, added.max(failed), Some(failed), details));
         }
@@ -130,15 +121,13 @@ fn options(request: &Request) -> Options {
 
 /// `failed` is None if the demo was cut short.
 fn report(request: &Request, inputs: u64, failed: Option<u64>, details: String) -> Report {
-    Report::from_summary(Summary {
-        name: request.name.to_owned(),
-        scope: request.scope,
+    request.report(Summary {
         inputs,
         failed: failed.unwrap_or(0),
         complete: failed.is_some(),
-        keep_going: true,
+
         details: Some(details),
-        replay: request.overrides.replay.clone(),
+
         ..Summary::default()
     })
 }

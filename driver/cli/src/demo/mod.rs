@@ -1,12 +1,18 @@
 //! `smallscope demo`: checks of the built-in subjects.
 
+mod catalog;
+mod contracts;
+mod inference;
+mod variants;
+
 use std::time::{Duration, Instant};
 
 use alloy_lite::words::{columns, grouped};
 use smallscope::Report;
-use smallscope_subjects::{DEMOS, Demo, Expected};
+use smallscope_subjects::Expected;
 use smallscope_translate::Interrupt;
 
+use self::catalog::{Demo, Request};
 use crate::checking::{self, Reporting};
 use crate::exit::{Exit, Failure, Outcome};
 use crate::judged::Judged;
@@ -44,7 +50,7 @@ pub fn execute(args: &Args) -> Outcome {
     let for_one = shard.or(args.reporting.keeping.flag_for_one_check());
     match (&args.name, for_one) {
         (Some(name), _) => {
-            let report = args.run(find(name)?, &interrupt)?;
+            let report = args.run(&find(name)?, &interrupt)?;
             let outcome = checking::print(&report, args.reporting.common.json);
             args.reporting.files.write(&[report])?;
             outcome
@@ -54,15 +60,11 @@ pub fn execute(args: &Args) -> Outcome {
     }
 }
 
-fn demos() -> impl Iterator<Item = &'static Demo> {
-    DEMOS.iter().chain(crate::infer::DEMOS)
-}
-
-fn find(name: &str) -> Result<&'static Demo, Failure> {
-    demos().find(|demo| demo.name == name).ok_or_else(|| {
-        let names: String = demos().map(|demo| format!("\n  {}", demo.name)).collect();
-        Failure::new(format!("no demo is named `{name}`; there are:{names}"))
-    })
+fn find(name: &str) -> Result<Demo, Failure> {
+    let demos = catalog::all();
+    let names = String::from_iter(demos.iter().map(|demo| format!("\n  {}", demo.name)));
+    let found = demos.into_iter().find(|demo| demo.name == name);
+    found.ok_or_else(|| Failure::new(format!("no demo is named `{name}`; there are:{names}")))
 }
 
 impl Args {
@@ -72,19 +74,14 @@ impl Args {
         let flags = [flag("--scope", fixed_scope), self.reporting.replay_words()].concat();
         let flags = flags.iter().map(String::as_str);
         let replay = shell_line(["smallscope", "demo", name].into_iter().chain(flags));
-        let Some(check) = demo.check() else {
-            let mut request = demo.request();
-            (request.scope, request.interrupt) = (scope, interrupt.clone());
-            request.overrides = self.reporting.overrides();
-            request.overrides.replay = Some(replay);
-            return Ok(demo.run(&request)?);
-        };
-        let check = check
-            .scope(scope)
-            .keep_going(true)
-            .home("smallscope_subjects")
-            .replay_command(replay);
-        checking::run(name, self.reporting.overrides().apply(check), interrupt)
+        let mut overrides = self.reporting.overrides();
+        overrides.replay = Some(replay);
+        demo.run(&Request {
+            name,
+            scope,
+            overrides,
+            interrupt: interrupt.clone(),
+        })
     }
 }
 
@@ -92,7 +89,7 @@ fn table(args: &Args, interrupt: &Interrupt) -> Outcome {
     let as_json = args.reporting.common.json;
     let mut rows = vec![HEADER.map(str::to_owned).to_vec()];
     let (mut exit, mut reports) = (Exit::Held, Vec::new());
-    for demo in demos() {
+    for demo in &catalog::all() {
         let started = Instant::now();
         let report = match demo.refusal(&args.reporting.overrides()) {
             Some(refusal) => {

@@ -1,14 +1,11 @@
 //! `smallscope infer`: a spec from recorded tests, and how much of a given spec they cover.
 
-mod demos;
-
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use smallscope::internal::save_inputs;
 use smallscope_infer::{Condition, Finding, Inference, Options, SpecSource, infer};
 
-pub use self::demos::DEMOS;
 use crate::args::Common;
 use crate::assignments::{assignment, literals};
 use crate::exit::{Exit, Failure, Outcome};
@@ -125,12 +122,12 @@ impl Args {
     }
 }
 
-fn report(findings: &[Finding]) -> String {
+pub fn report(findings: &[Finding]) -> String {
     Vec::from_iter(findings.iter().map(Finding::to_string)).join("\n\n")
 }
 
 /// Adds the findings' inputs to a regression file, and returns how many they are.
-fn save(path: &Path, findings: &[Finding]) -> Result<usize, smallscope::Error> {
+pub fn save(path: &Path, findings: &[Finding]) -> Result<usize, smallscope::Error> {
     let inputs = findings
         .iter()
         .flat_map(|own| &own.judgement)
