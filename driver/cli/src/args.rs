@@ -34,7 +34,7 @@ pub struct Common {
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// Stop after this long, with exit code 3
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
     timeout: Option<Duration>,
 }
 
@@ -103,8 +103,11 @@ pub fn stop_now() {
     std::process::exit(Exit::Incomplete.code().into());
 }
 
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().map(Duration::try_from_secs_f64);
-    let duration = duration.ok().and_then(Result::ok);
-    duration.ok_or("expected a number of seconds, such as 30 or 0.5")
+/// A number of seconds, or a time with units such as `500ms` or `1h 30m`.
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
+    duration.ok_or("expected a number of seconds or a duration, such as 30, 0.5, 500ms or 5m")
 }

@@ -6,7 +6,7 @@ use smallscope::internal::Overrides;
 use smallscope::{Check, Report};
 use smallscope_translate::Interrupt;
 
-use crate::args::{Common, seconds};
+use crate::args::{Common, duration};
 use crate::exit::{Exit, Failure, Outcome};
 use crate::files::ReportFiles;
 use crate::keeping::Keeping;
@@ -22,8 +22,8 @@ pub struct Reporting {
     /// Keep at most this many counterexamples, the smallest [default: 10]
     #[arg(long, value_name = "N")]
     max_counterexamples: Option<usize>,
-    /// Count an input as a hang once it has computed or slept for this long [default: 3]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    /// Count an input as a hang once it has computed or slept for this long [default: 3s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
     hang_after: Option<Duration>,
     /// Count an input as a runaway allocation once it uses this much [default: 1024]
     #[arg(long, value_name = "MIB")]

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
-use crate::args::{Commands, on_ctrl_c, seconds, stop_now};
+use crate::args::{Commands, duration, on_ctrl_c, stop_now};
 use crate::exit::{Exit, Outcome, allow_closed_pipe};
 use crate::terminal;
 
@@ -12,7 +12,7 @@ pub struct Args {
     #[command(flatten)]
     commands: Commands,
     /// Stop after this long, with exit code 3
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
     timeout: Option<Duration>,
 }
 

@@ -1,8 +1,13 @@
-//! The files that a run of checks writes beside its output.
+//! Reading and writing files, and the reports that a run of checks writes beside its output.
 
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use smallscope::Report;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use smallscope::{Error, Report};
+use tempfile::TempDir;
 
 use crate::exit::Failure;
 use crate::judged::Judged;
@@ -49,4 +54,43 @@ pub fn write(path: &Path, text: &str) -> Result<(), Failure> {
     folder
         .and_then(|()| std::fs::write(path, text))
         .map_err(|error| Failure::new(format!("cannot write {}: {error}", path.display())))
+}
+
+/// The bytes as UTF-8. A byte order mark tells their encoding, and is dropped.
+pub fn decoded<R: Read>(bytes: R) -> impl BufRead + use<R> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    BufReader::new(decoder.utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
+/// Streams a text file, so that its length costs no memory.
+pub fn open(path: &Path) -> Result<impl BufRead + use<>, Failure> {
+    let file = File::open(path).map_err(|error| unreadable(path, &error))?;
+    Ok(decoded(file))
+}
+
+pub fn read(path: &Path) -> Result<String, Failure> {
+    let bytes = std::fs::read(path).map_err(|error| unreadable(path, &error))?;
+    let text = alloy_lite::decode(&bytes).map_err(|error| unreadable(path, &error))?;
+    Ok(text.into_owned())
+}
+
+pub fn unreadable(path: &Path, error: &dyn Display) -> Failure {
+    Failure::new(format!("cannot read {}: {error}", path.display()))
+}
+
+/// Whether both paths are given, and lead to one existing file.
+pub fn are_same(first: Option<&Path>, second: Option<&Path>) -> bool {
+    let [first, second] = [first, second].map(|path| path?.canonicalize().ok());
+    first.is_some() && first == second
+}
+
+/// It is removed when it is dropped.
+pub fn temporary_folder() -> Result<TempDir, Error> {
+    TempDir::with_prefix("smallscope-")
+        .map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))
+}
+
+/// The path as it is, if it does not exist.
+pub fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

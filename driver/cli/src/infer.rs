@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use smallscope::internal::save_inputs;
-use smallscope_infer::{Condition, Finding, Inference, Options, SpecSource, infer};
+use smallscope_infer::{Condition, Finding, Inference, Options, infer};
+use smallscope_plan::settings::SpecSource;
 
 use crate::args::Common;
 use crate::assignments::{assignment, literals};
@@ -48,8 +49,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Outcome {
-    let real = |path: &Option<PathBuf>| path.as_ref()?.canonicalize().ok();
-    if real(&args.output).is_some_and(|output| Some(output) == real(&args.spec)) {
+    if files::are_same(args.output.as_deref(), args.spec.as_deref()) {
         return Err(Failure::new("`--output` would overwrite the spec"));
     }
     let options = Options {

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use smallscope::internal::{Overrides, duration};
+use smallscope::internal::Overrides;
 
+use crate::args::duration;
 use crate::shell::flag;
 
 #[derive(clap::Args)]

@@ -10,10 +10,5 @@ pub fn flag(name: &str, values: impl IntoIterator<Item = impl Display>) -> Vec<S
 
 /// A command line that a POSIX shell reads back as these words.
 pub fn shell_line<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:=,+".contains(c);
-    let quoted = |word: &str| match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    };
-    Vec::from_iter(words.into_iter().map(quoted)).join(" ")
+    shlex::try_join(words).expect("no argument of a process holds a NUL")
 }

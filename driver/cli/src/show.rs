@@ -1,7 +1,7 @@
 //! `smallscope show`.
 
 use std::ops::ControlFlow::{Break, Continue};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 use smallscope::Counterexample;
@@ -39,13 +39,7 @@ enum Format {
 }
 
 pub fn execute(args: &Args) -> Outcome {
-    let canonical = |path: &Path| path.canonicalize().ok();
-    if args
-        .output
-        .as_deref()
-        .and_then(canonical)
-        .is_some_and(|output| Some(output) == canonical(&args.source.path))
-    {
+    if files::are_same(args.output.as_deref(), Some(&args.source.path)) {
         return Err(Failure::new(
             "the output would overwrite the file that is shown",
         ));

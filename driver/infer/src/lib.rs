@@ -26,7 +26,7 @@ use smallscope_translate::Interrupt;
 
 pub use self::candidate::Kind;
 pub use self::finding::{Conjunct, Finding, Input, Judgement, Quoted, Role, Verdict};
-pub use self::options::{Condition, Options, SpecSource};
+pub use self::options::{Condition, Options};
 use self::study::Study;
 use self::words::Words;
 

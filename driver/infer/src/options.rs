@@ -1,10 +1,9 @@
 //! What the user asks for, and which of the spec's predicates that puts at each point.
 
-use std::path::PathBuf;
-
 use crate::inquiry::Setup;
 use alloy_lite::{ExprKind, Relation};
 use smallscope_plan::Error;
+use smallscope_plan::settings::SpecSource;
 use smallscope_runtime::{Literal, SigId};
 use smallscope_translate::Interrupt;
 
@@ -22,12 +21,6 @@ pub struct Options {
     pub scopes: Vec<(String, usize)>,
     pub values: Vec<(String, Vec<Literal>)>,
     pub interrupt: Interrupt,
-}
-
-#[derive(Clone)]
-pub enum SpecSource {
-    File(PathBuf),
-    Text { name: String, text: String },
 }
 
 #[derive(Clone)]

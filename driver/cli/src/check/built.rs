@@ -4,58 +4,43 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use serde::Deserialize;
+use cargo_metadata::Artifact;
 use smallscope_report::fingerprint;
 
+use super::cargo::is_local;
+use super::source::folder_of;
 use crate::exit::Failure;
+use crate::files;
 
 const MANIFEST: &str = "Cargo.toml";
 
-#[derive(Deserialize)]
-struct Unit {
-    package_id: String,
-    manifest_path: PathBuf,
-    target: Target,
-    features: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Target {
-    src_path: PathBuf,
-}
-
-/// `messages` are Cargo's, as JSON. A package on this disk counts by its files, and any other by
-/// its id, which has its version or its commit.
-pub fn fingerprint_of(messages: &[u8]) -> Result<String, Failure> {
-    let lines = messages.split(|&byte| byte == b'\n');
+/// A package on this disk counts by its files, and any other by its id, which has its version or
+/// its commit.
+pub fn fingerprint_of(artifacts: &[Artifact]) -> Result<String, Failure> {
     let (mut parts, mut folders) = (BTreeSet::new(), BTreeMap::new());
-    for unit in lines.filter_map(|line| serde_json::from_slice::<Unit>(line).ok()) {
+    for artifact in artifacts {
         let mut code = Vec::new();
-        if unit.package_id.starts_with("path+") {
-            for folder in unit.folders() {
+        if is_local(artifact) {
+            for folder in source_folders(artifact) {
                 if !folders.contains_key(&folder) {
                     folders.insert(folder.clone(), of_folder(&folder, &mut Vec::new())?);
                 }
                 code.push(folders[&folder].clone());
             }
         } else {
-            code.push(unit.package_id);
+            code.push(artifact.package_id.repr.clone());
         }
-        parts.insert(fingerprint(code.iter().chain(&unit.features)));
+        parts.insert(fingerprint(code.iter().chain(&artifact.features)));
     }
     Ok(fingerprint(parts))
 }
 
-impl Unit {
-    /// The package's, and that of the crate's root if it lies elsewhere.
-    fn folders(&self) -> Vec<PathBuf> {
-        let [package, root] = [&self.manifest_path, &self.target.src_path].map(|file| {
-            let folder = super::source::folder_of(file);
-            folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
-        });
-        let outside = Some(root).filter(|root| !root.starts_with(&package));
-        [package].into_iter().chain(outside).collect()
-    }
+/// The package's, and that of the crate's root if it lies elsewhere.
+fn source_folders(artifact: &Artifact) -> Vec<PathBuf> {
+    let [package, root] = [&artifact.manifest_path, &artifact.target.src_path]
+        .map(|file| files::canonical(folder_of(file.as_ref())));
+    let outside = Some(root).filter(|root| !root.starts_with(&package));
+    [package].into_iter().chain(outside).collect()
 }
 
 /// Of the manifests and Rust files below `folder`. A link back to one of `above` is not followed.

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde::Deserialize;
+use cargo_metadata::{Artifact, Message};
 
 use super::coverage::{Meter, instrument};
+use super::source::folder_of;
 use crate::exit::Failure;
 
 /// The attribute leaves this, the test's path and a `;` in the binary.
@@ -23,29 +24,10 @@ pub struct Test {
     package_root: PathBuf,
 }
 
-#[derive(Deserialize)]
-struct Artifact {
-    executable: PathBuf,
-    manifest_path: PathBuf,
-    target: Target,
-    profile: Profile,
-}
-
-#[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Profile {
-    test: bool,
-}
-
 pub struct Build {
     pub tests: Vec<Test>,
-    /// What Cargo says that it built, as JSON.
-    pub messages: Vec<u8>,
+    /// All that Cargo built, dependencies included.
+    pub artifacts: Vec<Artifact>,
 }
 
 /// Cargo's own messages go to standard error.
@@ -69,43 +51,49 @@ pub fn build(arguments: &[String], meter: Option<&mut Meter>) -> Result<Build, F
             "the tests were not built, so nothing was checked",
         ));
     }
+    let artifact = |message| match message {
+        Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
+        _ => None,
+    };
+    let artifacts = Vec::from_iter(Message::parse_stream(&*built.stdout).filter_map(artifact));
     if let Some(meter) = meter {
-        meter.aim_at_build(&built.stdout)?;
+        meter.measure_build(&artifacts)?;
     }
-    let lines = built.stdout.split(|&byte| byte == b'\n');
-    let artifacts = lines.filter_map(|line| serde_json::from_slice::<Artifact>(line).ok());
     let mut tests = Vec::new();
-    for artifact in artifacts.filter(|artifact| artifact.profile.test) {
-        let path = artifact.executable.display();
+    for artifact in artifacts.iter().filter(|artifact| artifact.profile.test) {
+        let Some(path) = &artifact.executable else {
+            continue;
+        };
         let failed = |error| Failure::new(format!("cannot list the tests of {path}: {error}"));
-        tests.extend(artifact.tests().map_err(failed)?);
+        tests.extend(tests_of(artifact, path.as_ref()).map_err(failed)?);
     }
     tests.sort_by(|a, b| (&a.package_root, &a.target).cmp(&(&b.package_root, &b.target)));
-    Ok(Build {
-        tests,
-        messages: built.stdout,
-    })
+    Ok(Build { tests, artifacts })
 }
 
-impl Artifact {
-    fn tests(&self) -> std::io::Result<Vec<Test>> {
-        let marked = marked(&std::fs::read(&self.executable)?);
-        if marked.is_empty() {
-            return Ok(Vec::new());
-        }
-        let package_root = self.manifest_path.parent().unwrap_or(Path::new("."));
-        let [all, ignored] = [&["--list"][..], &["--list", "--ignored"]]
-            .map(|flags| listed(command(&self.executable, package_root).args(flags)));
-        let (all, ignored) = (all?, ignored?);
-        let test = |name: &String| Test {
-            name: name.clone(),
-            target: format!("{} {}", self.target.kind.join(","), self.target.name),
-            is_ignored: ignored.contains(name),
-            executable: self.executable.clone(),
-            package_root: package_root.to_owned(),
-        };
-        Ok(all.intersection(&marked).map(test).collect())
+/// Whether its package lies on this disk, and not in a registry or a git repository.
+pub fn is_local(artifact: &Artifact) -> bool {
+    artifact.package_id.repr.starts_with("path+")
+}
+
+fn tests_of(artifact: &Artifact, executable: &Path) -> std::io::Result<Vec<Test>> {
+    let marked = marked(&std::fs::read(executable)?);
+    if marked.is_empty() {
+        return Ok(Vec::new());
     }
+    let package_root = folder_of(artifact.manifest_path.as_ref());
+    let [all, ignored] = [&["--list"][..], &["--list", "--ignored"]]
+        .map(|flags| listed(command(executable, package_root).args(flags)));
+    let (all, ignored) = (all?, ignored?);
+    let kinds = Vec::from_iter(artifact.target.kind.iter().map(ToString::to_string)).join(",");
+    let test = |name: &String| Test {
+        name: name.clone(),
+        target: format!("{kinds} {}", artifact.target.name),
+        is_ignored: ignored.contains(name),
+        executable: executable.to_owned(),
+        package_root: package_root.to_owned(),
+    };
+    Ok(all.intersection(&marked).map(test).collect())
 }
 
 impl Test {

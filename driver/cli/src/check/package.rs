@@ -62,7 +62,7 @@ pub fn execute(args: &super::Args, mut meter: Option<Meter>) -> Outcome {
     let build = cargo::build(&args.package.cargo, meter.as_mut())?;
     let tests = args.package.select(&build.tests)?;
     let code = match args.reporting.shard {
-        Some(_) => built::fingerprint_of(&build.messages)?,
+        Some(_) => built::fingerprint_of(&build.artifacts)?,
         None => String::new(),
     };
     let interrupt = args.reporting.common.interrupt();

@@ -2,7 +2,8 @@
 
 use alloy_lite::words::{columns, count, grouped};
 use smallscope::{Error, Recorder, Report, Spec};
-use smallscope_infer::{Condition, Finding, Options, SpecSource, infer};
+use smallscope_infer::{Condition, Finding, Options, infer};
+use smallscope_plan::settings::SpecSource;
 use smallscope_report::Summary;
 use smallscope_subjects::inference::{Thorough, Weak};
 use tempfile::TempDir;
@@ -105,8 +106,7 @@ pub fn strengthen(request: &Request, subject: &Weak) -> Result<Report, Error> {
 }
 
 fn recorded(tests: fn(&Recorder)) -> Result<TempDir, Error> {
-    let folder = TempDir::new()
-        .map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))?;
+    let folder = crate::files::temporary_folder()?;
     tests(&Recorder::to(folder.path()));
     Ok(folder)
 }

@@ -18,7 +18,7 @@ use smallscope_report::{Context, Record};
 use self::world::World;
 use crate::exit::{Exit, Failure, Outcome, allow_closed_pipe};
 use crate::saved::{Item, Source};
-use crate::terminal;
+use crate::{files, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -111,7 +111,12 @@ impl Args {
         if is_typed {
             terminal::note(format!("{title}\n{}\nCtrl-D ends.", world.hint()));
         }
-        let (mut exit, mut lines) = (Exit::Held, io::stdin().lock().lines());
+        // Looking for a byte order mark takes three bytes, for which a prompt must not wait.
+        let input: Box<dyn BufRead> = match is_typed {
+            true => Box::new(io::stdin().lock()),
+            false => Box::new(files::decoded(io::stdin())),
+        };
+        let (mut exit, mut lines) = (Exit::Held, input.lines());
         loop {
             if is_typed {
                 let _ = write!(io::stderr(), "> ");
@@ -123,9 +128,7 @@ impl Args {
                 // A slip that was seen and corrected at the prompt is no failure.
                 None => return Ok(if is_typed { Exit::Held } else { exit }),
                 Some(line) if is_blank(&line) => {}
-                Some(line) => {
-                    exit = exit.max(self.reply(world, line.trim_start_matches('\u{feff}'))?)
-                }
+                Some(line) => exit = exit.max(self.reply(world, &line)?),
             }
         }
     }
@@ -145,6 +148,6 @@ impl Args {
 }
 
 fn is_blank(line: &str) -> bool {
-    let text = line.trim_start_matches('\u{feff}').trim();
+    let text = line.trim();
     text.is_empty() || text.starts_with("--") || text.starts_with("//")
 }

@@ -1,12 +1,13 @@
 //! Merging the shards of `count` and `gen`.
 
-use std::io::{self, BufRead, BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde::Deserialize;
 use smallscope::spec::shard_of;
 
-use super::read::{ShardResult, content, unreadable};
+use super::read::ShardResult;
 use crate::exit::{Failure, Outcome};
+use crate::files::unreadable;
 use crate::summary::{Cubes, Size, Summary};
 
 pub fn merge_counts(shards: &[ShardResult], as_json: bool) -> Outcome {
@@ -26,7 +27,7 @@ pub fn merge_instances(shards: &[ShardResult]) -> Outcome {
             let listed = result.lines_before;
             return Err(result.refuse(format!("counts {counted} instances, but lists {listed}")));
         }
-        readers.push(result.reopen()?.split(b'\n'));
+        readers.push(result.reopen()?);
     }
     let mut output = BufWriter::new(io::stdout().lock());
     for (position, size) in sizes[0].iter().enumerate() {
@@ -34,10 +35,10 @@ pub fn merge_instances(shards: &[ShardResult]) -> Outcome {
             let (turn, shard) = (cube / shards.len(), shard_of(cube, shards.len()));
             for _ in 0..sizes[shard][position].counts[turn] {
                 let line = readers[shard]
-                    .find(|line| !line.as_ref().is_ok_and(|line| content(line).is_empty()))
+                    .next()
                     .unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into()))
                     .map_err(|error| unreadable(&shards[shard].path, &error))?;
-                output.write_all(content(&line))?;
+                output.write_all(line.trim_ascii())?;
                 output.write_all(b"\n")?;
             }
         }

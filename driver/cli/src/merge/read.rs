@@ -1,14 +1,14 @@
 //! Reading the results in a shard's output.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::exit::Failure;
+use crate::files::{self, unreadable};
 use crate::shard::{self, Header};
 
 /// One job's result in one shard.
@@ -18,7 +18,8 @@ pub struct ShardResult {
     pub object: Value,
     /// How many lines come before it and after the previous result: the instances of `gen`.
     pub lines_before: u64,
-    first_byte: u64,
+    /// The index of the first of those lines, among the lines that are not blank.
+    first_line: usize,
 }
 
 /// Only `shard` is kept, since millions of lines may be instances.
@@ -43,46 +44,37 @@ impl ShardResult {
         Failure::new(format!("{path}: shard {shard} of {job} {problem}"))
     }
 
-    /// Opens the file again, at the first of the lines before this result.
-    pub fn reopen(&self) -> Result<BufReader<File>, Failure> {
-        let reopened = || {
-            if !self.path.is_file() {
-                return Err(io::Error::other(
-                    "it is read twice, so it must be a regular file",
-                ));
-            }
-            let mut file = File::open(&self.path)?;
-            file.seek(SeekFrom::Start(self.first_byte))?;
-            Ok(BufReader::new(file))
-        };
-        reopened().map_err(|error| unreadable(&self.path, &error))
+    /// Reads the file again, from the first of the lines before this result.
+    pub fn reopen(&self) -> Result<impl Iterator<Item = io::Result<Vec<u8>>>, Failure> {
+        if !self.path.is_file() {
+            let error = io::Error::other("it is read twice, so it must be a regular file");
+            return Err(unreadable(&self.path, &error));
+        }
+        let lines = lines(&self.path)?.skip(self.first_line);
+        Ok(lines.map(|(_, line)| line))
     }
 }
 
-pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
-    Failure::new(format!("cannot read {}: {error}", path.display()))
+/// The lines that are not blank, each with its number.
+fn lines(path: &Path) -> Result<impl Iterator<Item = (u64, io::Result<Vec<u8>>)>, Failure> {
+    let all = (1..).zip(files::open(path)?.split(b'\n'));
+    Ok(all.filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty())))
 }
 
 pub fn results(path: &Path) -> Result<Vec<ShardResult>, Failure> {
-    let file = File::open(path).map_err(|error| unreadable(path, &error))?;
-    let mut results = Vec::new();
-    let (mut byte, mut first_byte, mut lines_before) = (0, 0, 0);
-    for (number, line) in (1_u64..).zip(BufReader::new(file).split(b'\n')) {
+    let (mut results, mut first_line, mut lines_before) = (Vec::new(), 0, 0);
+    for (index, (number, line)) in lines(path)?.enumerate() {
         let line = line.map_err(|error| unreadable(path, &error))?;
-        byte += line.len() as u64 + 1;
         let at_fault = |problem| Failure::new(format!("{}:{number}: {problem}", path.display()));
-        match content(&line) {
-            [] => {}
-            line => match parse(line).map_err(at_fault)? {
-                None => lines_before += 1,
-                Some((header, object)) => results.push(ShardResult {
-                    path: path.to_owned(),
-                    header,
-                    object,
-                    lines_before: std::mem::take(&mut lines_before),
-                    first_byte: std::mem::replace(&mut first_byte, byte),
-                }),
-            },
+        match parse(&line).map_err(at_fault)? {
+            None => lines_before += 1,
+            Some((header, object)) => results.push(ShardResult {
+                path: path.to_owned(),
+                header,
+                object,
+                lines_before: std::mem::take(&mut lines_before),
+                first_line: std::mem::replace(&mut first_line, index + 1),
+            }),
         }
     }
     if results.is_empty() || lines_before > 0 {
@@ -92,12 +84,6 @@ pub fn results(path: &Path) -> Result<Vec<ShardResult>, Failure> {
         )));
     }
     Ok(results)
-}
-
-/// A line without a byte order mark or a line ending.
-pub fn content(line: &[u8]) -> &[u8] {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    line.trim_ascii()
 }
 
 fn parse(line: &[u8]) -> Result<Option<(Header, Value)>, String> {

@@ -4,8 +4,7 @@ mod instance;
 mod objects;
 mod regressions;
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -20,6 +19,7 @@ use smallscope_report::{Record, Summary};
 
 pub use self::instance::{Instance, Tuples};
 use crate::exit::Failure;
+use crate::files;
 use crate::terminal::{self, counted};
 
 #[derive(clap::Args)]
@@ -63,10 +63,10 @@ impl Source {
 
     /// Streams the file, so that its length costs no memory.
     pub fn each_value(&self, visit: impl FnMut(Saved) -> Flow) -> Result<(), Failure> {
-        let reader = self
-            .open()
-            .map_err(|error| self.refuse(format!("cannot be read: {error}")))?;
-        each_value(&self.name(), reader, visit)
+        match self.is_stdin() {
+            true => each_value(&self.name(), files::decoded(io::stdin()), visit),
+            false => each_value(&self.name(), files::open(&self.path)?, visit),
+        }
     }
 
     /// Visits those that `--nth` selects, with their numbers. There is at least one.
@@ -110,18 +110,6 @@ impl Source {
             false => self.path.display().to_string(),
         }
     }
-
-    fn open(&self) -> io::Result<Box<dyn BufRead>> {
-        const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-        let mut reader: Box<dyn BufRead> = match self.is_stdin() {
-            true => Box::new(io::stdin().lock()),
-            false => Box::new(BufReader::new(File::open(&self.path)?)),
-        };
-        if reader.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
-            reader.consume(BYTE_ORDER_MARK.len());
-        }
-        Ok(reader)
-    }
 }
 
 /// `name` is the file's.
@@ -153,8 +141,7 @@ impl Saved {
         Ok(if has("instance") || has("sigs") {
             Self::Instance(Box::new(Instance::read(value, text)?))
         } else if has("counterexamples") {
-            let report = Report::from_json(value).map_err(|error| error.to_string());
-            Self::Report(report.map_err(|why| why.trim_start_matches("error: ").to_owned())?)
+            Self::Report(Report::from_json(value)?)
         } else if has("before") {
             Self::Counterexample(Box::new(record(value)?))
         } else if has("command") && has("complete") {

@@ -63,6 +63,11 @@ fn a_counterexample_exits_with_1() {
 
 #[test]
 fn bad_usage_exits_with_2() {
+    for time in ["soon", "nan", "1e99"] {
+        demo(&format!("--timeout {time}"))
+            .exits(2)
+            .complains("a duration");
+    }
     demo("list::sort").exits(2).complains("list::merge_sort");
     demo("--shard 1/2")
         .exits(2)
@@ -74,7 +79,7 @@ fn bad_usage_exits_with_2() {
 
 #[test]
 fn a_timeout_exits_with_3() {
-    let done = demo("list::merge_sort --scope 12 --timeout 0.1 --json")
+    let done = demo("list::merge_sort --scope 12 --timeout 100ms --json")
         .exits(3)
         .complains("finished:");
     assert_eq!(done.objects()[0]["complete"], false);

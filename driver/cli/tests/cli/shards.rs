@@ -79,6 +79,21 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 }
 
 #[test]
+fn shards_of_several_commands_are_merged_from_utf16() {
+    let folder = Folder::with_spec("sig A { f: lone A } run {} for 2 run { some f } for 3");
+    for index in ["1", "2"] {
+        let text = folder
+            .call(&format!("gen spec.als --shard {index}/2"))
+            .stdout;
+        folder.write_as_powershell(index, &text.replace('\n', "\n\n"));
+    }
+    assert_eq!(
+        folder.call("merge 2 1").exits(0),
+        folder.call("gen spec.als")
+    );
+}
+
+#[test]
 fn a_command_that_no_shard_reached_is_missed() {
     let folder = Folder::with_spec("sig A {} run {} run {}");
     let both = folder.call("count spec.als --json --shard 1/1").stdout;

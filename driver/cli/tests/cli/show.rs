@@ -203,10 +203,10 @@ fn a_byte_order_mark_and_other_layouts_change_nothing() {
         "edited.json",
         &format!("\u{feff}{value:#}\n").replace('\n', "\r\n"),
     );
-    assert_eq!(
-        folder.call("show edited.json").exits(0),
-        folder.call("show saved.json")
-    );
+    folder.write_as_powershell("wide.json", &folder.read("saved.json"));
+    for line in ["show edited.json", "show wide.json"] {
+        assert_eq!(folder.call(line).exits(0), folder.call("show saved.json"));
+    }
 }
 
 #[test]
@@ -245,7 +245,7 @@ fn a_bad_file_is_named_with_its_fault() {
     folder
         .call("show none.json")
         .exits(2)
-        .complains("none.json cannot be read");
+        .complains("cannot read none.json");
     folder
         .call("show saved.json --nth 3")
         .exits(2)

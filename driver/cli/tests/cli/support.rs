@@ -35,6 +35,13 @@ impl Folder {
         std::fs::write(self.0.path().join(name), text).unwrap();
     }
 
+    /// As Windows PowerShell's `>` does: UTF-16 with a byte order mark, and CRLF.
+    pub fn write_as_powershell(&self, name: &str, text: &str) {
+        let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        std::fs::write(self.path().join(name), bytes).unwrap();
+    }
+
     pub fn path(&self) -> &std::path::Path {
         self.0.path()
     }

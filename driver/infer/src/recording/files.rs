@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use smallscope_plan::Error;
@@ -89,7 +90,12 @@ fn read(path: &Path, interrupt: &Interrupt) -> Result<Recording, Stop> {
     let file = File::open(path).map_err(|error| unreadable(path, &error))?;
     let mut lines = Lines {
         path,
-        reader: BufReader::new(file),
+        reader: BufReader::new(
+            DecodeReaderBytesBuilder::new()
+                .utf8_passthru(true)
+                .strip_bom(true)
+                .build(file),
+        ),
         number: 0,
     };
     let Some(first) = lines.next()? else {
@@ -145,7 +151,7 @@ fn size(state: &State) -> usize {
 
 struct Lines<'p> {
     path: &'p Path,
-    reader: BufReader<File>,
+    reader: BufReader<DecodeReaderBytes<File, Vec<u8>>>,
     number: usize,
 }
 
@@ -171,9 +177,8 @@ impl Lines<'_> {
                 }
                 _ => {}
             }
-            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
-            if !text.trim_ascii().is_empty() {
-                return Ok(Some(text.trim_ascii_end().to_vec()));
+            if !line.trim_ascii().is_empty() {
+                return Ok(Some(line.trim_ascii_end().to_vec()));
             }
         }
     }

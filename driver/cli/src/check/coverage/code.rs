@@ -13,6 +13,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, ImplItem, Item, ItemFn, ItemImpl, ItemMod, Meta, Token};
 
 use crate::check::source::{folder_of, path_attribute};
+use crate::files::canonical;
 use crate::terminal;
 
 /// All paths are canonical.
@@ -143,10 +144,6 @@ impl Code {
         );
         left_out.push(span.start().line..=span.end().line);
     }
-}
-
-pub fn canonical(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn is_for_tests(attributes: &[Attribute]) -> bool {

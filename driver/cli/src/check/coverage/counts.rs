@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::code::{Code, canonical};
+use super::code::Code;
 use super::llvm::Exported;
+use crate::files::canonical;
 
 /// LLVM derives most counts by subtraction, so a call that is cut short can leave one below zero.
 const NEGATIVE: u64 = 1 << 62;

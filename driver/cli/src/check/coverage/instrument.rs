@@ -11,10 +11,12 @@ use crate::terminal;
 
 const WRAPPING: &str = "SMALLSCOPE_WRAPS_RUSTC";
 /// The crates that run a check. They are members of a workspace that holds a copy of them.
-const ENGINE: [&str; 5] = [
+const ENGINE: [&str; 7] = [
     "alloy_lite",
     "smallscope",
     "smallscope_codegen",
+    "smallscope_plan",
+    "smallscope_report",
     "smallscope_runtime",
     "smallscope_translate",
 ];

@@ -3,7 +3,6 @@
 //! The counters are a mapped file, which forked children share. So nothing has to be written at
 //! exit, and a child that crashes or is killed loses no count.
 
-mod artifacts;
 mod code;
 mod counts;
 pub mod instrument;
@@ -15,17 +14,18 @@ mod unreached;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use cargo_metadata::Artifact;
 use smallscope::Report;
 use smallscope::internal::Overrides;
 use smallscope_report::Kept;
 use smallscope_translate::Interrupt;
 use tempfile::TempDir;
 
-use self::artifacts::Artifacts;
 use self::code::Code;
 use self::counts::Counts;
 pub use self::ladder::Ladder;
 use self::llvm::Tools;
+use super::cargo::is_local;
 use super::source::on_large_stack;
 use crate::exit::{Exit, Failure, Outcome};
 use crate::{files, terminal};
@@ -61,10 +61,10 @@ impl Meter {
         if !args.coverage && args.lcov.is_none() {
             return Ok(None);
         }
-        let scratch = tempfile::Builder::new().prefix("smallscope-").tempdir();
+
         let meter = Self {
             tools: Tools::find()?,
-            scratch: scratch.map_err(no_room)?,
+            scratch: files::temporary_folder()?,
             lcov: args.lcov.clone(),
             code: Code::default(),
             binaries: Vec::new(),
@@ -76,16 +76,27 @@ impl Meter {
         Ok(Some(meter))
     }
 
-    /// Takes for the code under test what Cargo's `messages` say that it built.
-    pub fn aim_at_build(&mut self, messages: &[u8]) -> Result<(), Failure> {
-        let Artifacts { roots, executables } = Artifacts::read(messages);
+    /// Takes the local libraries and binaries among `artifacts` for the code under test.
+    pub fn measure_build(&mut self, artifacts: &[Artifact]) -> Result<(), Failure> {
+        let is_the_users =
+            |own: &&Artifact| is_local(own) && !instrument::is_engine(&own.target.name);
+        let mut roots = Vec::new();
+        for Artifact {
+            target, executable, ..
+        } in artifacts.iter().filter(is_the_users)
+        {
+            let mut kinds = target.kind.iter().map(ToString::to_string);
+            if kinds.any(|kind| kind == "bin" || kind.ends_with("lib")) {
+                roots.push(PathBuf::from(&target.src_path));
+            }
+            self.binaries.extend(executable.iter().map(PathBuf::from));
+        }
         self.code = on_large_stack(|| Ok(Code::of_crates(&roots)))?;
-        self.binaries = executables;
         Ok(())
     }
 
     /// Takes `sources` for the code under test, and keeps the library that was compiled of them.
-    pub fn aim_at_library<'p>(
+    pub fn measure_library<'p>(
         &mut self,
         library: &Path,
         sources: impl Iterator<Item = &'p Path>,

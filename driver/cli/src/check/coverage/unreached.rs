@@ -6,8 +6,8 @@ use std::path::Path;
 use alloy_lite::words::columns;
 use serde_json::{Value, json};
 
-use super::code::canonical;
 use super::counts::{self, Counts, File, Span};
+use crate::files::canonical;
 use crate::terminal::counted;
 
 const QUOTED_CHARACTERS: usize = 100;
@@ -70,14 +70,10 @@ struct Quoter {
 
 impl Quoter {
     fn new(path: &Path) -> Self {
-        let text = std::fs::read_to_string(path).unwrap_or_default();
+        let text = crate::files::read(path).unwrap_or_default();
         Self {
             path: shown(path),
-            lines: text
-                .trim_start_matches('\u{feff}')
-                .lines()
-                .map(str::to_owned)
-                .collect(),
+            lines: text.lines().map(str::to_owned).collect(),
         }
     }
 

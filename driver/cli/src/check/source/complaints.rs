@@ -1,9 +1,8 @@
 //! rustc's errors, with those in generated code traced back to the user's own.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
-use serde::Deserialize;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 
 use super::generate::Addition;
 
@@ -17,38 +16,30 @@ note: `--source` compiles the file as the root of a crate, with only the standar
 /// The codes of an import, a path and a crate that were not found.
 const UNRESOLVED: [&str; 3] = ["E0432", "E0433", "E0463"];
 
-#[derive(Deserialize)]
-struct Message {
-    message: String,
-    level: String,
-    rendered: String,
-    spans: Vec<Location>,
-}
-
-#[derive(Deserialize)]
-struct Location {
-    file_name: PathBuf,
-    is_primary: bool,
-}
-
 /// The user's own errors if there are any, since those in generated code may follow from them.
 pub fn errors(output: &str, additions: &[Addition]) -> Vec<String> {
     let (mut own, mut generated) = (Vec::new(), BTreeSet::new());
     let messages = output
         .lines()
-        .filter_map(|line| serde_json::from_str::<Message>(line).ok());
+        .filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());
     for message in messages.filter(|message| {
-        message.level == "error" && !message.message.starts_with("aborting due to")
+        message.level == DiagnosticLevel::Error && !message.message.starts_with("aborting due to")
     }) {
         let is_in = |addition: &&Addition| {
             message
                 .spans
                 .iter()
-                .any(|span| span.is_primary && span.file_name == addition.path)
+                .any(|span| span.is_primary && addition.path.as_os_str() == span.file_name.as_str())
         };
         match additions.iter().find(is_in) {
             Some(addition) => _ = generated.insert(addition.explain(&message.message)),
-            None => own.push(message.rendered.trim_end().to_owned()),
+            None => own.push(
+                message
+                    .rendered
+                    .unwrap_or(message.message)
+                    .trim_end()
+                    .to_owned(),
+            ),
         }
     }
     if UNRESOLVED.iter().any(|code| {

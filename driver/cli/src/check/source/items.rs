@@ -68,9 +68,7 @@ impl Program {
 
     /// `folder` holds the files of its modules.
     fn add_file(&mut self, path: &Path, module: Vec<String>, folder: &Path) -> Result<(), Failure> {
-        let text = std::fs::read_to_string(path)
-            .map_err(|error| Failure::new(format!("cannot read {}: {error}", path.display())))?;
-        let mut text = text.trim_start_matches('\u{feff}').to_owned();
+        let mut text = crate::files::read(path)?;
         let is_shebang = |rest: &str| !rest.trim_start().starts_with('[');
         if text.strip_prefix("#!").is_some_and(is_shebang) {
             text.insert_str(0, "// ");

@@ -153,9 +153,7 @@ impl Args {
         interrupt: &Interrupt,
         meter: Option<&mut Meter>,
     ) -> Result<(Check, String), Failure> {
-        let folder = tempfile::Builder::new().prefix("smallscope-").tempdir();
-        let folder = folder
-            .map_err(|error| Failure::new(format!("cannot make a temporary folder: {error}")))?;
+        let folder = crate::files::temporary_folder()?;
         let compiler = Compiler {
             folder: folder.path(),
             options: &self.cfg,
@@ -169,7 +167,7 @@ impl Args {
         let edition = self.edition.as_deref().or_else(|| rustc::edition_of(path));
         let library = compiler.compile(&copy, edition)?;
         if let Some(meter) = meter {
-            meter.aim_at_library(&library, program.files.iter().map(|file| &*file.path))?;
+            meter.measure_library(&library, program.files.iter().map(|file| &*file.path))?;
         }
         let texts = program.files.iter().map(|file| file.text.as_str());
         let code = fingerprint(texts.chain(edition));

@@ -58,6 +58,8 @@ fn the_format_is_version_1_whatever_its_line_ends() {
         PAIRS.replace('\n', "\r\n").replace(",\"", ",\t\"")
     );
     assert_eq!(with_recording(&edited).call("infer pairs.jsonl"), clean);
+    folder.write_as_powershell("wide.jsonl", PAIRS);
+    assert_eq!(folder.call("infer wide.jsonl"), clean);
 }
 
 #[test]
