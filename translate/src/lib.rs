@@ -28,5 +28,5 @@ pub use error::Error;
 pub use interrupt::Interrupt;
 pub use oracle::{Claim, Example, Oracle};
 pub use parallel::in_order;
-pub use problem::{Domain, Problem};
+pub use problem::{Domain, Problem, Unmeasured};
 pub use solve::{Solved, is_satisfiable_within, solve};

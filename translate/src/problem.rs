@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use alloy_lite::{
-    AtomValue, Command, FieldId, Formula, FormulaKind, Model, Parent, Relation, Scope, Span,
+    AtomValue, Command, FieldId, Formula, FormulaKind, Model, Parent, Relation, Scope, SigId, Span,
 };
 
 #[derive(Clone, Debug)]
@@ -18,6 +18,18 @@ pub struct Problem {
     pub only_reachable: bool,
     /// The size of an instance is the number of tuples in these.
     pub measure: Vec<Relation>,
+    pub unmeasured: Vec<Unmeasured>,
+}
+
+/// A top-level signature of which the measure has only some children. An instance of size `n` has at
+/// most `fixed + per_size * n` atoms in the others, so a small size needs few atoms.
+#[derive(Clone, Debug)]
+pub struct Unmeasured {
+    pub sig: SigId,
+    /// The most atoms that the measured children have together.
+    pub measured: usize,
+    pub fixed: usize,
+    pub per_size: usize,
 }
 
 /// The only integers and strings that one column of a field may hold.
@@ -46,6 +58,7 @@ impl Problem {
             domains: Vec::new(),
             only_reachable: false,
             measure,
+            unmeasured: Vec::new(),
         }
     }
 

@@ -78,7 +78,9 @@ impl Plan {
             let items = measured.map(|(index, field)| {
                 heap.items(object, index).len() / (1 + field.shape.key().iter().len())
             });
-            let own = is_measured(Relation::Sig(self.layout.sig(self.schema.top_level(sig))));
+            let own = [sig, self.schema.top_level(sig)]
+                .into_iter()
+                .any(|sig| is_measured(Relation::Sig(self.layout.sig(sig))));
             usize::from(own) + items.sum::<usize>()
         };
         heap.objects().map(size).sum()

@@ -2,17 +2,52 @@
 
 use std::collections::BTreeMap;
 
-use smallscope_runtime::{Form, Hold, Passing, Schema, Shape, SigId};
+use smallscope_runtime::{Form, Hold, Passing, Schema, Shape, SigId, SigKind};
 
 use super::slots::{Slot, input_slots};
 use super::unknown_name;
 use crate::Error;
 use crate::settings::{MAX_VALUES, Settings};
 
+/// The limits that the user set with `scope_of`.
+#[derive(Default)]
+pub(crate) struct ChosenScopes {
+    pub objects: BTreeMap<SigId, usize>,
+    /// By owner and field.
+    pub items: BTreeMap<(SigId, usize), usize>,
+}
+
+impl ChosenScopes {
+    pub fn new(schema: &Schema, settings: &Settings) -> Result<Self, Error> {
+        let mut chosen = Self::default();
+        for (name, scope) in &settings.scopes {
+            if let Some(sig) = scoped_types(schema).find(|&sig| schema.sig(sig).name == *name) {
+                chosen.objects.insert(sig, *scope);
+            } else if let Some(slot) =
+                scoped_collections(schema).find(|slot| slot.is_named(schema, name))
+            {
+                chosen.items.insert((slot.owner, slot.index), *scope);
+            } else {
+                let types = scoped_types(schema).map(|sig| schema.sig(sig).name.clone());
+                let collections = scoped_collections(schema).map(|slot| slot.name(schema));
+                return Err(unknown_name(
+                    "type or collection",
+                    name,
+                    types.chain(collections),
+                ));
+            }
+        }
+        Ok(chosen)
+    }
+}
+
 pub struct Extent {
-    /// By top-level signature.
+    /// By top-level signature. A variant without data is no object.
     objects: Vec<usize>,
     items: BTreeMap<(SigId, usize), usize>,
+    /// The recursive types that have more objects in all than one parameter may reach, with the
+    /// number that it may.
+    pub(crate) per_parameter: Vec<(SigId, usize)>,
 }
 
 impl Extent {
@@ -27,65 +62,116 @@ impl Extent {
                 "a scope of {scope} is too large: the limit is {MAX_VALUES}"
             )));
         }
+        let chosen = ChosenScopes::new(schema, settings)?;
+        let mut items: BTreeMap<_, _> = input_slots(schema)
+            .map(|slot| {
+                (
+                    (slot.owner, slot.index),
+                    default_items(&slot, settings.scope),
+                )
+            })
+            .collect();
+        items.extend(chosen.items);
         let mut extent = Extent {
             objects: vec![0; schema.sigs.len()],
-            items: input_slots(schema)
-                .map(|slot| {
-                    (
-                        (slot.owner, slot.index),
-                        default_items(&slot, settings.scope),
-                    )
-                })
-                .collect(),
+            items,
+            per_parameter: Vec::new(),
         };
-        let mut chosen = vec![None; schema.sigs.len()];
-        for (name, scope) in &settings.scopes {
-            if let Some(sig) = scoped_types(schema).find(|&sig| schema.sig(sig).name == *name) {
-                chosen[sig.index()] = Some(*scope);
-            } else if let Some(slot) =
-                scoped_collections(schema).find(|slot| slot.is_named(schema, name))
-            {
-                extent.items.insert((slot.owner, slot.index), *scope);
-            } else {
-                let types = scoped_types(schema).map(|sig| schema.sig(sig).name.clone());
-                let collections = scoped_collections(schema).map(|slot| slot.name(schema));
-                return Err(unknown_name(
-                    "type or collection",
-                    name,
-                    types.chain(collections),
-                ));
-            }
-        }
         extent.objects[SigId::CALL.index()] = 1;
-        while extent.grow(schema, settings.scope, &chosen) {}
+        extent.grow(schema, &chosen.objects, |extent, sig| {
+            extent.shared_limit(schema, sig, settings.scope)
+        });
+        if settings.is_scope_per_parameter {
+            let shared = extent.objects.clone();
+            extent.grow(schema, &chosen.objects, |extent, sig| {
+                extent.separate_limit(schema, sig, settings.scope)
+            });
+            extent.per_parameter = scoped_types(schema)
+                .map(|sig| (sig, shared[sig.index()]))
+                .filter(|&(sig, objects)| extent.objects(schema, sig) > objects)
+                .filter(|&(sig, _)| is_recursive(schema, sig))
+                .collect();
+        }
         Ok(extent)
     }
 
-    /// Gives each type as many objects as its holders can use, up to the scope. A value that is
-    /// a mere part of its holder is never short, or it would rule out the larger holders.
-    fn grow(&mut self, schema: &Schema, scope: usize, chosen: &[Option<usize>]) -> bool {
-        let mut has_grown = false;
-        for sig in scoped_types(schema) {
-            let room = |slot: Slot| {
-                self.objects(schema, slot.owner)
-                    .saturating_mul(self.items(&slot))
-            };
-            let wanted = holders(schema, sig)
-                .map(room)
-                .fold(0, usize::saturating_add);
-            let parts = holders(schema, sig)
-                .filter(is_part)
-                .map(room)
-                .fold(0, usize::saturating_add);
-            let objects = wanted.min(chosen[sig.index()].unwrap_or(scope.max(parts)));
-            has_grown |= objects > self.objects[sig.index()];
-            self.objects[sig.index()] = objects;
+    /// Gives each type as many objects as its holders can use, up to its `scope_of` or `limit`.
+    fn grow(
+        &mut self,
+        schema: &Schema,
+        chosen: &BTreeMap<SigId, usize>,
+        limit: impl Fn(&Self, SigId) -> usize,
+    ) {
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for sig in scoped_types(schema) {
+                let usable = total(holders(schema, sig).map(|slot| self.places(schema, &slot)));
+                let limit = chosen
+                    .get(&sig)
+                    .copied()
+                    .unwrap_or_else(|| limit(self, sig));
+                if usable.min(limit) > self.objects[sig.index()] {
+                    self.objects[sig.index()] = usable.min(limit);
+                    has_grown = true;
+                }
+            }
         }
-        has_grown
     }
 
+    /// The scope, or more for a type that is stored inside other objects: each of those needs its
+    /// own, so a lower limit would rule out the larger inputs.
+    fn shared_limit(&self, schema: &Schema, sig: SigId, scope: usize) -> usize {
+        let parts = holders(schema, sig).filter(is_part);
+        scope.max(total(parts.map(|slot| self.places(schema, &slot))))
+    }
+
+    /// Enough objects for every parameter to reach the scope at once.
+    fn separate_limit(&self, schema: &Schema, sig: SigId, scope: usize) -> usize {
+        let needed = if is_recursive(schema, sig) {
+            scope * parameters_leading_to(schema, sig).count()
+        } else {
+            total(holders(schema, sig).map(|slot| {
+                // The collections that one field has in a parameter's objects share the scope.
+                let parameters = parameters_leading_to(schema, schema.top_level(slot.owner));
+                match is_growable(&slot) {
+                    true => self.items(&slot) * parameters.count().max(1),
+                    false => self.places(schema, &slot),
+                }
+            }))
+        };
+        needed.max(self.shared_limit(schema, sig, scope))
+    }
+
+    /// How many values `slot` holds at most, in all its owners.
+    fn places(&self, schema: &Schema, slot: &Slot) -> usize {
+        (self.objects(schema, slot.owner)).saturating_mul(self.items(slot))
+    }
+
+    /// For a variant, the objects of its enum.
     pub fn objects(&self, schema: &Schema, sig: SigId) -> usize {
         self.objects[schema.top_level(sig).index()]
+    }
+
+    /// The atoms that the solver needs for `sig`. The value of a variant without data is no object,
+    /// but it is an atom, so an enum with such a variant has one for each place that can hold it.
+    pub fn atoms(&self, schema: &Schema, sig: SigId) -> usize {
+        let top_level = schema.top_level(sig);
+        if !variants(schema, sig).any(|variant| is_empty_variant(schema, variant)) {
+            return self.objects(schema, sig);
+        }
+        let owners = [SigId::CALL].into_iter().chain(scoped_types(schema));
+        total(owners.map(|owner| {
+            (self.objects(schema, owner)).saturating_mul(self.places_in(schema, owner, top_level))
+        }))
+    }
+
+    /// How many values of `sig` one object of `owner` holds at most. Both are top-level.
+    pub fn places_in(&self, schema: &Schema, owner: SigId, sig: SigId) -> usize {
+        let of_variant = |variant: SigId| {
+            let slots = holders(schema, sig).filter(|slot| slot.owner == variant);
+            total(slots.map(|slot| self.items(&slot)))
+        };
+        variants(schema, owner).map(of_variant).max().unwrap_or(0)
     }
 
     pub fn items(&self, slot: &Slot) -> usize {
@@ -107,6 +193,10 @@ impl Extent {
     }
 }
 
+fn total(counts: impl Iterator<Item = usize>) -> usize {
+    counts.fold(0, usize::saturating_add)
+}
+
 fn default_items(slot: &Slot, scope: usize) -> usize {
     match *slot.form() {
         Form::One | Form::Lone => 1,
@@ -121,9 +211,65 @@ pub fn scoped_types(schema: &Schema) -> impl Iterator<Item = SigId> {
         .filter(|&sig| sig != SigId::CALL && schema.top_level(sig) == sig)
 }
 
+/// An enum's variants, or else `sig` alone.
+fn variants(schema: &Schema, sig: SigId) -> impl Iterator<Item = SigId> + use<> {
+    match schema.sig(sig).kind {
+        SigKind::Enum { variants } => sig.0 + 1..=sig.0 + variants,
+        _ => sig.0..=sig.0,
+    }
+    .map(SigId)
+}
+
+/// Whether `sig` is a variant without data, such as `Leaf`. The scope does not count its values.
+pub fn is_empty_variant(schema: &Schema, sig: SigId) -> bool {
+    schema.top_level(sig) != sig && schema.sig(sig).fields.is_empty()
+}
+
+/// The signatures whose atoms count toward the scope of the top-level `sig`: itself, or its
+/// variants with data if it has others too.
+pub fn counted_sigs(schema: &Schema, sig: SigId) -> Vec<SigId> {
+    let (empty, with_data): (Vec<_>, Vec<_>) =
+        variants(schema, sig).partition(|&variant| is_empty_variant(schema, variant));
+    if empty.is_empty() {
+        vec![sig]
+    } else {
+        with_data
+    }
+}
+
+/// The signatures whose atoms add to the size of an input, of the top-level `sig` and its variants.
+/// A variant without data adds to it only if its enum fills a collection, whose every item does.
+pub fn measured_sigs(schema: &Schema, extent: &Extent, sig: SigId) -> Vec<SigId> {
+    if !adds_to_size(schema, extent, sig) {
+        Vec::new()
+    } else if holders(schema, sig).any(|slot| is_growable(&slot)) {
+        vec![sig]
+    } else {
+        counted_sigs(schema, sig)
+    }
+}
+
 fn scoped_collections(schema: &Schema) -> impl Iterator<Item = Slot<'_>> {
-    input_slots(schema)
-        .filter(|slot| !slot.is_key && slot.form().is_collection() && !has_fixed_length(slot))
+    input_slots(schema).filter(|slot| !slot.is_key && is_growable(slot))
+}
+
+/// Whether the slot is in a collection other than an array.
+fn is_growable(slot: &Slot) -> bool {
+    slot.form().is_collection() && !has_fixed_length(slot)
+}
+
+fn is_recursive(schema: &Schema, sig: SigId) -> bool {
+    holders(schema, sig).any(|slot| leads_to(schema, sig, schema.top_level(slot.owner)))
+}
+
+/// The parameters' slots through which an input can hold an object of `sig`.
+pub fn parameters_leading_to(schema: &Schema, sig: SigId) -> impl Iterator<Item = Slot<'_>> {
+    input_slots(schema).filter(move |slot| {
+        let leads_there = |first| leads_to(schema, first, sig);
+        slot.owner == SigId::CALL
+            && keeps_alive(schema, slot)
+            && slot.shape.sig().is_some_and(leads_there)
+    })
 }
 
 /// The slots through which an object of `sig` can be in an input.
@@ -154,6 +300,7 @@ pub fn has_fixed_length(slot: &Slot) -> bool {
     matches!(slot.form(), Form::One | Form::Seq { length: Some(_) })
 }
 
+/// Whether the slot is a parameter, or is stored inside its owner, and is no growable collection.
 fn is_part(slot: &Slot) -> bool {
     if slot.owner == SigId::CALL && has_fixed_length(slot) {
         return true;
@@ -162,7 +309,7 @@ fn is_part(slot: &Slot) -> bool {
 }
 
 /// Whether an object of `sig` adds to the size of an input: not if its holder always has it.
-pub fn adds_to_size(schema: &Schema, extent: &Extent, sig: SigId) -> bool {
+fn adds_to_size(schema: &Schema, extent: &Extent, sig: SigId) -> bool {
     let mut used = holders(schema, sig).filter(|slot| extent.objects(schema, slot.owner) > 0);
     used.any(|slot| !(is_part(&slot) && has_fixed_length(&slot) && slot.shape.hold.is_sole_owner()))
 }
@@ -171,7 +318,7 @@ pub fn adds_to_size(schema: &Schema, extent: &Extent, sig: SigId) -> bool {
 pub fn items_add_to_size(slot: &Slot) -> bool {
     let owns = |shape: &Shape| shape.sig().is_some() && shape.hold.is_sole_owner();
     let owns_items = owns(slot.shape) || slot.shape.key().is_some_and(owns);
-    !slot.is_key && slot.form().is_collection() && !has_fixed_length(slot) && !owns_items
+    !slot.is_key && is_growable(slot) && !owns_items
 }
 
 /// Whether every input has as many objects of `sig` as its extent allows.

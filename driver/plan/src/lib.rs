@@ -10,8 +10,10 @@ mod comparison;
 mod conditions;
 mod confinement;
 mod conjuncts;
-mod crowding;
+
 pub mod declare;
+mod edge_values;
+pub mod edges;
 mod error;
 pub mod extent;
 mod forms;
@@ -23,6 +25,7 @@ mod layout;
 pub mod leaves;
 mod lets;
 mod machine;
+mod minimum;
 mod mismatch;
 mod mixing;
 pub mod ownership;
@@ -32,6 +35,7 @@ pub mod ranges;
 mod ranging;
 mod reads;
 pub mod room;
+pub mod samples;
 pub mod settings;
 mod slots;
 mod snapshot;
@@ -40,6 +44,7 @@ mod ties;
 pub mod tuples;
 mod two_states;
 mod unsatisfiable;
+mod usage;
 
 use alloy_lite::{Child, Diagnostic, Document, FactOrigin, FileId, Formula, Integers, Model};
 use smallscope_runtime::Schema;
@@ -49,6 +54,7 @@ pub use self::conditions::Obligation;
 pub use self::conjuncts::excerpt;
 pub use self::declare::PARAMETER_SUFFIX;
 pub use self::declare::unqualified;
+pub use self::edge_values::{EdgeValues, SlotValues};
 pub use self::error::Error;
 pub use self::guards::{Guard, GuardSet, Role};
 pub use self::heaps::{Heaps, Meanings, Revision};
@@ -249,7 +255,7 @@ impl Plan {
             notes: [
                 conditions.notes,
                 widened.doubts,
-                crowding::notes(schema, extent, settings, &ranges),
+                minimum::notes_on_absent_variants(schema, extent),
             ]
             .concat(),
             has_rust_precondition: !settings.rust_pres.is_empty(),

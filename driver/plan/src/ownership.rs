@@ -5,16 +5,17 @@
 use smallscope_runtime::{Form, Hold, SigId, Target};
 
 use super::declare::{BOOL_VALUES, Spelling};
-use super::extent::{Extent, keeps_alive, scoped_types};
+use super::extent::{Extent, counted_sigs, keeps_alive, parameters_leading_to, scoped_types};
 use super::ranges::Range;
 use super::slots::Slot;
 
 pub const FACTS_FILE: &str = "<what the Rust types and the scope allow>";
 const ARRAY_LENGTH: &str = "the length of an array";
 const COLLECTION_SCOPE: &str = "the scope of a collection";
+const TYPE_SCOPE: &str = "the scope of a type";
 const CHOSEN_VALUES: &str = "the values set for it";
 /// The reasons of the facts that other settings would lift.
-pub const OF_THE_SCOPE: [&str; 2] = [COLLECTION_SCOPE, CHOSEN_VALUES];
+pub const OF_THE_SCOPE: [&str; 3] = [COLLECTION_SCOPE, TYPE_SCOPE, CHOSEN_VALUES];
 
 /// A formula, after its reason.
 pub type Rule = (&'static str, String);
@@ -56,6 +57,10 @@ pub fn rules(spelling: &Spelling, extent: &Extent, ranges: &[Range]) -> Vec<Rule
     }
     for sig in scoped_types(schema) {
         writer.sharing(sig);
+        writer.variants_with_data(sig, extent);
+    }
+    for &(sig, objects) in &extent.per_parameter {
+        writer.objects_per_parameter(sig, objects);
     }
     writer.cycles();
     writer.rules
@@ -143,6 +148,32 @@ impl<'a> Writer<'a> {
         };
         let owner = self.spelling.sig(slot.owner);
         self.fact(reason, format!("all {x}: {owner} | {claim}"));
+    }
+
+    /// The atoms that count toward the scope of `sig`.
+    fn objects(&self, sig: SigId) -> String {
+        let sigs = counted_sigs(self.spelling.schema, sig).into_iter();
+        union(sigs.map(|sig| self.spelling.sig(sig).to_owned()))
+    }
+
+    /// Several variants with data share one scope, though their enum has further atoms for the others.
+    fn variants_with_data(&mut self, sig: SigId, extent: &Extent) {
+        let schema = self.spelling.schema;
+        let limit = extent.objects(schema, sig);
+        if counted_sigs(schema, sig).len() > 1 && extent.atoms(schema, sig) > limit {
+            self.fact(TYPE_SCOPE, format!("#{} <= {limit}", self.objects(sig)));
+        }
+    }
+
+    fn objects_per_parameter(&mut self, sig: SigId, limit: usize) {
+        let inner = self.links_where(|slot| slot.owner != SigId::CALL);
+        for parameter in parameters_leading_to(self.spelling.schema, sig) {
+            let reached = format!("({}).*{}", self.targets(&[parameter]), self.edges(&inner));
+            self.fact(
+                TYPE_SCOPE,
+                format!("#({reached} & {}) <= {limit}", self.objects(sig)),
+            );
+        }
     }
 
     fn chosen_values(&mut self, range: &Range) {

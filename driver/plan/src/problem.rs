@@ -7,7 +7,7 @@ use alloy_lite::{
     AtomValue, Child, ExprKind, Formula, Integers, Model, Multiplicity, Relation, Scope, SigScope,
 };
 use smallscope_runtime::{Form, Literal, Schema, SigId, Target};
-use smallscope_translate::{Domain, Problem};
+use smallscope_translate::{Domain, Problem, Unmeasured};
 
 use super::extent::{self, Extent};
 use super::layout::Layout;
@@ -56,7 +56,7 @@ impl Posing<'_> {
                 is_exact: true,
             },
             Some(sig) => SigScope {
-                atoms: self.extent.objects(self.schema, sig),
+                atoms: self.extent.atoms(self.schema, sig),
                 is_exact: extent::is_always_full(self.schema, self.extent, sig),
             },
             None => {
@@ -92,6 +92,7 @@ impl Posing<'_> {
             domains: self.domains(ranges),
             only_reachable: true,
             measure: self.measure(),
+            unmeasured: self.unmeasured(),
         }
     }
 
@@ -118,9 +119,43 @@ impl Posing<'_> {
         values.chain(indices).collect()
     }
 
+    /// How many values of variants without data an input of each size has at most: one for each
+    /// place that holds the enum, but for the places that its variants with data fill.
+    fn unmeasured(&self) -> Vec<Unmeasured> {
+        let (schema, extent) = (self.schema, self.extent);
+        let measured = |sig| extent::measured_sigs(schema, extent, sig);
+        let bound = |sig: SigId| {
+            let (mut fixed, mut per_size) = (0_usize, 0);
+            for owner in [SigId::CALL]
+                .into_iter()
+                .chain(extent::scoped_types(schema))
+            {
+                let places = extent.places_in(schema, owner, sig);
+                if measured(owner).is_empty() {
+                    fixed =
+                        fixed.saturating_add(places.saturating_mul(extent.objects(schema, owner)));
+                } else {
+                    per_size = per_size.max(places.saturating_sub(usize::from(owner == sig)));
+                }
+            }
+            Unmeasured {
+                sig: self.layout.sig(sig),
+                measured: extent.objects(schema, sig),
+                fixed,
+                per_size,
+            }
+        };
+        let is_partly_measured =
+            |&sig: &SigId| measured(sig).first().is_some_and(|&first| first != sig);
+        extent::scoped_types(schema)
+            .filter(is_partly_measured)
+            .map(bound)
+            .collect()
+    }
+
     fn measure(&self) -> Vec<Relation> {
         let sigs = extent::scoped_types(self.schema)
-            .filter(|&sig| extent::adds_to_size(self.schema, self.extent, sig));
+            .flat_map(|sig| extent::measured_sigs(self.schema, self.extent, sig));
         let collections = self
             .extent
             .used_slots(self.schema)

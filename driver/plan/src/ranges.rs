@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use smallscope_runtime::{Literal, Schema, Target};
+use alloy_lite::AtomValue;
+use smallscope_runtime::{Form, Literal, Schema, Target};
 
 use super::extent::Extent;
 use super::slots::{Slot, input_slots, is_primitive};
 use super::unknown_name;
-use crate::Error;
 use crate::settings::{MAX_VALUES, Settings};
+use crate::{Error, Plan};
 
 pub struct Range<'s> {
     pub slot: Slot<'s>,
@@ -30,12 +31,18 @@ impl Range<'_> {
         matches!(self.slot.shape.target, Target::Bool | Target::Enum(_))
     }
 
+    /// Whether a precondition or a later stage may add values.
+    pub fn can_grow(&self) -> bool {
+        !self.is_chosen && !self.is_enumerated()
+    }
+
     /// The values as Rust writes them.
     pub fn describe(&self) -> String {
         describe_with(&self.values, self.slot.shape.target)
     }
 }
 
+/// The ranges before the precondition has widened any.
 pub fn initial<'s>(
     schema: &'s Schema,
     extent: &Extent,
@@ -47,7 +54,35 @@ pub fn initial<'s>(
     let scalars = extent
         .used_slots(schema)
         .filter(|slot| slot.shape.sig().is_none());
-    scalars.map(|slot| range(schema, slot, settings)).collect()
+    let range = |slot: Slot<'s>| {
+        // A set or a map needs a different value for each of its items.
+        let are_distinct = slot.is_key || *slot.form() == Form::Set;
+        let distinct = if are_distinct { extent.items(&slot) } else { 0 };
+        of_slot(schema, slot, settings, settings.scope.max(distinct))
+    };
+    scalars.map(range).collect()
+}
+
+/// The ranges that `plan` has. It was made from `schema` and `settings`.
+pub(crate) fn of_plan<'s>(
+    schema: &'s Schema,
+    plan: &Plan,
+    settings: &Settings,
+) -> Result<Vec<Range<'s>>, Error> {
+    let mut ranges = initial(schema, &Extent::new(schema, settings)?, settings)?;
+    let literal = |value: &AtomValue| match value {
+        AtomValue::Int(int) => Some(Literal::Int(*int)),
+        AtomValue::Str(text) => Some(Literal::Text(text.to_string())),
+        AtomValue::Object => None,
+    };
+    for range in &mut ranges {
+        let place = (plan.layout.field_of(&range.slot), range.slot.column());
+        let mut domains = plan.problem.domains.iter();
+        if let Some(domain) = domains.find(|domain| (domain.field, domain.column) == place) {
+            range.values = domain.values.iter().filter_map(literal).collect();
+        }
+    }
+    Ok(ranges)
 }
 
 fn check_setting(schema: &Schema, name: &str, values: &[Literal]) -> Result<(), Error> {
@@ -68,8 +103,21 @@ fn check_setting(schema: &Schema, name: &str, values: &[Literal]) -> Result<(), 
     Ok(())
 }
 
-/// A field's own setting comes first, then its attribute, then the setting for its type.
-fn range<'s>(schema: &Schema, slot: Slot<'s>, settings: &Settings) -> Result<Range<'s>, Error> {
+/// A field's own setting comes first, then its attribute, then the setting for its type. With none
+/// of them it takes `count` values.
+pub(crate) fn of_slot<'s>(
+    schema: &Schema,
+    slot: Slot<'s>,
+    settings: &Settings,
+    count: usize,
+) -> Result<Range<'s>, Error> {
+    if let Some(values) = settings.stage_values.get(&slot.id()) {
+        return Ok(Range {
+            slot,
+            values: values.clone(),
+            is_chosen: true,
+        });
+    }
     let target = slot.shape.target;
     let setting = |picks: &dyn Fn(&str) -> bool| {
         let mut latest_first = settings.values.iter().rev();
@@ -95,7 +143,7 @@ fn range<'s>(schema: &Schema, slot: Slot<'s>, settings: &Settings) -> Result<Ran
             .iter()
             .map(|value| fitted(schema, &slot, value))
             .collect::<Result<_, _>>()?,
-        None => defaults(schema, target, settings.scope),
+        None => defaults(schema, target, count),
     };
     Ok(Range {
         slot,
@@ -136,7 +184,8 @@ pub fn can_hold(schema: &Schema, target: Target, int: i128) -> bool {
     target.admits(schema, int) && !target.is_wrapped(int)
 }
 
-fn defaults(schema: &Schema, target: Target, scope: usize) -> BTreeSet<Literal> {
+/// The first `scope` values of a type, or all of a `bool` or an enum.
+pub(crate) fn defaults(schema: &Schema, target: Target, scope: usize) -> BTreeSet<Literal> {
     let (first, count) = match target {
         Target::String => return (0..scope).map(|rank| Literal::Text(word(rank))).collect(),
         Target::Float(precision) => {
@@ -158,7 +207,7 @@ fn defaults(schema: &Schema, target: Target, scope: usize) -> BTreeSet<Literal> 
 }
 
 /// "", "a", "b", "aa", "ab" and so on: the bits of `rank + 1` after the leading one.
-fn word(rank: usize) -> String {
+pub(crate) fn word(rank: usize) -> String {
     let bits = (0..(rank + 1).ilog2())
         .rev()
         .map(|bit| (rank + 1) >> bit & 1);

@@ -1,9 +1,13 @@
 //! What decides a check's inputs, and the builder methods that `Check` and `Inputs`
 //! share.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use smallscope_runtime::{Literal, Predicate};
+
+use crate::ranges::Range;
+use crate::slots::SlotId;
 
 pub const DEFAULT_SCOPE: usize = 5;
 /// The most values that one field may take.
@@ -27,6 +31,20 @@ pub struct Settings {
     /// By the name of a type, field or parameter. Later entries win.
     pub scopes: Vec<(String, usize)>,
     pub values: Vec<(String, Vec<Literal>)>,
+    /// The values that a stage after the scope gives a slot, in place of all the above.
+    pub stage_values: BTreeMap<SlotId, BTreeSet<Literal>>,
+    /// Whether each parameter may reach the scope, rather than all of them together.
+    pub is_scope_per_parameter: bool,
+}
+
+impl Settings {
+    /// Makes plans give the slot of `range` exactly its values.
+    pub(crate) fn fix(&mut self, range: &Range) {
+        if !range.is_enumerated() {
+            self.stage_values
+                .insert(range.slot.id(), range.values.clone());
+        }
+    }
 }
 
 impl Default for Settings {
@@ -41,6 +59,8 @@ impl Default for Settings {
             scope: DEFAULT_SCOPE,
             scopes: Vec::new(),
             values: Vec::new(),
+            stage_values: BTreeMap::new(),
+            is_scope_per_parameter: false,
         }
     }
 }

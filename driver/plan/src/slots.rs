@@ -12,6 +12,14 @@ pub struct Slot<'s> {
     pub shape: &'s Shape,
 }
 
+/// Names a slot without borrowing the schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SlotId {
+    pub owner: SigId,
+    pub index: usize,
+    pub is_key: bool,
+}
+
 /// Every slot that an input may fill: all but the result's.
 pub fn input_slots(schema: &Schema) -> impl Iterator<Item = Slot<'_>> {
     let fields = schema.sig_ids().flat_map(|owner| {
@@ -34,6 +42,14 @@ pub fn input_slots(schema: &Schema) -> impl Iterator<Item = Slot<'_>> {
 }
 
 impl<'s> Slot<'s> {
+    pub fn id(&self) -> SlotId {
+        SlotId {
+            owner: self.owner,
+            index: self.index,
+            is_key: self.is_key,
+        }
+    }
+
     /// The form of the whole field, also for a map's keys.
     pub fn form(&self) -> &'s Form {
         &self.field.shape.form

@@ -30,6 +30,7 @@ impl<'p> TwoStates<'p> {
         let mut problem = Problem {
             model: Arc::new(doubled(plan)),
             only_reachable: false,
+            unmeasured: Vec::new(),
             ..plan.problem.clone()
         };
         let mut reader = reader(plan);

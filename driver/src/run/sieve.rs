@@ -147,9 +147,12 @@ impl<'p> Bounds<'p> {
 
     fn has_room_for(&mut self, sig: SigId) -> bool {
         let top_level = self.plan.schema.top_level(sig);
+        if smallscope_plan::extent::is_empty_variant(&self.plan.schema, sig) {
+            return true;
+        }
         self.counts[top_level.index()] += 1;
         self.counts[top_level.index()]
-            <= self.plan.problem.scope.sigs[self.plan.layout.sig(top_level).index()].atoms
+            <= self.plan.problem.scope.sigs[self.plan.layout.sig(sig).index()].atoms
     }
 
     fn allows(&self, heap: &Heap, object: ObjectId, field: usize, domain: &Domain) -> bool {

@@ -36,8 +36,8 @@ fn enums_with_data_form_terms() {
         Not(Box<Term>),
         And(Box<Term>, Box<Term>),
     }
-    // The Motzkin numbers.
-    assert_eq!(count::<Term>(5), 1 + 1 + 2 + 4 + 9);
+    // The large Schröder numbers.
+    assert_eq!(count::<Term>(5), 1 + 2 + 6 + 22 + 90 + 394);
 }
 
 #[test]

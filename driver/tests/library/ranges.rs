@@ -286,44 +286,88 @@ fn a_bound_on_the_indices_does_not_rule_out_the_longest_sequences() {
 }
 
 #[test]
-fn a_collection_that_cannot_reach_its_scope_is_noted() {
+fn parameters_share_the_objects_of_a_type() {
     type Pair = (bool, bool);
     let push = Check::new("push", &["v", "pair"], |_: &[Pair], _: Pair| {});
-    let crowded = push.clone().report(3);
-    assert_eq!(crowded.inputs(), sequences(4, 2) * 4);
-    assert_says(crowded, &["`v` holds at most 2 items"]);
-    let roomy = push.scope_of("Tuple_bool_bool", 4).report(3);
-    assert_eq!(roomy.inputs(), sequences(4, 3) * 4);
-    assert_eq!(roomy.notes().count(), 0);
-
-    let map = Check::new("map", &["m"], |_: &BTreeMap<Pair, Pair>| {});
-    assert_says(map.report(3), &["`m` holds at most 1 item,"]);
-    let alone = Check::new("alone", &["v"], |_: &[Pair]| {});
-    assert_eq!(alone.report(3).notes().count(), 0);
+    assert_eq!(push.clone().passes(3), sequences(4, 2) * 4);
+    let roomy = push.scope_of("Tuple_bool_bool", 4);
+    assert_eq!(roomy.passes(3), sequences(4, 3) * 4);
 }
 
 #[test]
-fn a_set_with_more_room_than_values_is_noted() {
-    let set = Check::new("test", &["s"], |_: &std::collections::BTreeSet<u8>| {}).scope_of("s", 4);
-    let short = set.clone().report(2);
-    assert_eq!(short.inputs(), 1 << 2);
-    assert_says(short, &["`s` holds at most 2 items, as it takes only 0, 1"]);
-    let full = set.values("s", 0..4).report(2);
-    assert_eq!((full.inputs(), full.notes().count()), (1 << 4, 0));
-
+fn a_set_or_a_map_has_a_key_for_each_item() {
+    let set = Check::new("test", &["s"], |_: &std::collections::BTreeSet<u8>| {});
+    assert_eq!(set.scope_of("s", 4).passes(2), 1 << 4);
     let map = Check::new("test", &["m"], |_: &BTreeMap<u8, bool>| {});
-    assert_eq!(map.clone().report(2).notes().count(), 0);
-    assert_says(
-        map.scope_of("m", 3).report(2),
-        &["`m.keys` holds at most 2"],
+    assert_eq!(map.scope_of("m", 3).passes(2), 3 * 3 * 3);
+}
+
+fn by_size(check: Check, scope: usize) -> Vec<(usize, u64)> {
+    Vec::from_iter(check.report(scope).inputs_by_size())
+}
+
+#[test]
+fn variants_without_data_are_free() {
+    #[derive(Relational)]
+    enum Binary {
+        Leaf,
+        Fork(Box<Binary>, Box<Binary>),
+    }
+    let binary = Check::new("test", &["t"], |_: &Binary| {});
+    let catalan = [(0, 1), (1, 1), (2, 2), (3, 5), (4, 14), (5, 42)];
+    assert_eq!(by_size(binary.clone(), 5), catalan);
+    assert_eq!(
+        by_size(binary.clone().scope_of("Binary", 2), 5),
+        catalan[..3]
     );
-    let vector = Check::new("test", &["v"], |_: &[u8]| {}).scope_of("v", 4);
-    assert_eq!(vector.report(2).notes().count(), 0);
+    let spec = "pred pre[t: Binary] { #Leaf = 4 }";
+    assert_eq!(binary.with(spec).passes(4), 5);
+
+    #[derive(Relational)]
+    enum Formula {
+        Yes,
+        No,
+        Not(Box<Formula>),
+        And(Box<Formula>, Box<Formula>),
+    }
+    let mut formulas = vec![2];
+    for size in 0..3 {
+        let conjunctions: u64 = (0..=size).map(|n| formulas[n] * formulas[size - n]).sum();
+        formulas.push(formulas[size] + conjunctions);
+    }
+    let check = Check::new("test", &["f"], |_: &Formula| {});
+    assert_eq!(by_size(check, 3), Vec::from_iter((0..).zip(formulas)));
+
+    #[derive(Relational)]
+    enum Link {
+        Empty,
+        More(Box<Pair>),
+    }
+    #[derive(Relational)]
+    struct Pair(Link, Link);
+    let check = Check::new("test", &["link"], |_: &Link| {});
+    assert_eq!(check.passes(4), 1 + TREES);
+}
+
+#[test]
+fn a_variant_without_data_is_still_an_item_of_its_collection() {
+    #[derive(Relational)]
+    enum Op {
+        Pop,
+        Push(bool),
+    }
+    let one = Check::new("test", &["ops"], |_: &[Op]| {});
+    assert_eq!(by_size(one, 2), [(0, 1), (1, 3), (2, 9)]);
+    // Two lists of up to two items, with at most two pushes between them.
+    let two = Check::new("test", &["a", "b"], |_: &[Op], _: &[Op]| {});
+    let with_pushes = [3, 2 + 4, 4];
+    let pairs = (0..3).flat_map(|a| (0..3 - a).map(move |b| with_pushes[a] * with_pushes[b]));
+    assert_eq!(two.passes(2), pairs.sum::<u64>());
 }
 
 #[derive(Relational)]
 enum Choice {
-    Leaf,
+    Leaf(bool),
     Not(Box<Choice>),
     If(Box<Choice>, Box<Choice>, Box<Choice>),
 }
@@ -332,45 +376,14 @@ enum Choice {
 fn a_variant_that_cannot_fit_the_scope_is_noted() {
     let check = Check::new("test", &["choice"], |_: &Choice| {});
     let crowded = check.clone().report(3);
-    assert_eq!((crowded.inputs(), crowded.notes().count()), (3, 1));
+    assert_eq!((crowded.inputs(), crowded.notes().count()), (3 * 2, 1));
     assert_says(crowded, &["the variant `If`, which takes 4 of `Choice`"]);
     let roomy = check.report(4);
-    assert_eq!((roomy.inputs(), roomy.notes().count()), (5, 0));
+    assert_eq!((roomy.inputs(), roomy.notes().count()), (4 * 2 + 8, 0));
 }
 
 #[derive(Relational, PartialEq, Eq, PartialOrd, Ord)]
 struct Id(u8);
-
-#[test]
-fn keys_and_what_an_item_owns_crowd_a_collection_too() {
-    #[derive(Relational)]
-    struct Edge(Box<Id>, Box<Id>);
-    #[derive(Relational)]
-    struct Row(Box<Id>, Vec<Id>);
-    let transfer = Check::new(
-        "test",
-        &["m", "a", "b"],
-        |_: &BTreeMap<Id, bool>, _: Id, _: Id| {},
-    );
-    let crowded = transfer.report(3);
-    assert_eq!(crowded.inputs(), (1 + 3 * 2) * 3 * 3);
-    assert_says(crowded, &["`m` holds at most 1 item,", "3 of `Id`"]);
-
-    let edges = Check::new("test", &["v"], |_: &[Edge]| {});
-    let crowded = edges.clone().report(3);
-    assert_eq!(crowded.inputs(), sequences(9, 1));
-    assert_says(crowded, &["`v` holds at most 1 item,", "3 of `Id`"]);
-    let roomy = edges.scope_of("Id", 6).report(3);
-    assert_eq!(
-        (roomy.inputs(), roomy.notes().count()),
-        (sequences(9, 3), 0)
-    );
-
-    let rows = Check::new("test", &["row"], |_: Option<Row>| {});
-    assert_says(rows.report(3), &["holds at most 2 items,"]);
-    let keys = Check::new("test", &["m"], |_: &BTreeMap<Id, bool>| {});
-    assert_eq!(keys.report(3).notes().count(), 0);
-}
 
 #[test]
 fn a_size_that_the_types_rule_out_is_not_listed() {

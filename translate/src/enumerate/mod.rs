@@ -49,6 +49,10 @@ impl Enumeration {
             least += sizes.iter().min().unwrap_or(&0);
             most += sizes.iter().max().unwrap_or(&0);
         }
+        for bound in &problem.unmeasured {
+            let atoms = problem.scope.sigs[bound.sig.index()].atoms;
+            most = most.saturating_sub(atoms.saturating_sub(bound.measured));
+        }
         Ok(Self {
             problem,
             plan,

@@ -57,14 +57,26 @@ impl Plan {
 
     /// The same plan without the atoms that no instance of `size` has room for.
     pub fn for_size(&self, problem: &Problem, size: usize) -> Self {
-        let is_measured = |pool: &Pool| {
-            let counts = |&sig: &SigId| {
-                problem
-                    .model
-                    .ancestors(sig)
-                    .any(|sig| problem.measure.contains(&Relation::Sig(sig)))
-            };
-            pool.sigs.iter().all(counts)
+        let is_within = |sig: SigId, relation: Relation| {
+            (problem.model.ancestors(sig)).any(|ancestor| Relation::Sig(ancestor) == relation)
+        };
+        let counts = |sig| (problem.measure.iter()).any(|&relation| is_within(sig, relation));
+        let is_measured = |pool: &Pool| pool.sigs.iter().copied().all(counts);
+        // The most atoms that the pool has in unmeasured signatures, if the problem bounds them.
+        let unmeasured = |pool: &Pool| {
+            let mut others = Vec::from_iter(pool.sigs.iter().filter(|&&sig| !counts(sig)));
+            let mut atoms = 0_usize;
+            for bound in &problem.unmeasured {
+                let is_bounded = |sig: &mut &SigId| is_within(**sig, Relation::Sig(bound.sig));
+                if others.extract_if(.., is_bounded).count() > 0 {
+                    let most = bound
+                        .per_size
+                        .saturating_mul(size)
+                        .saturating_add(bound.fixed);
+                    atoms = atoms.saturating_add(most);
+                }
+            }
+            others.is_empty().then_some(atoms)
         };
         let taken: usize = self
             .pools
@@ -73,12 +85,11 @@ impl Plan {
             .map(|pool| pool.atoms)
             .sum();
         let mut plan = self.clone();
-        for pool in plan
-            .pools
-            .iter_mut()
-            .filter(|pool| pool.is_optional && is_measured(pool))
-        {
-            pool.atoms = pool.atoms.min(size.saturating_sub(taken));
+        for pool in plan.pools.iter_mut().filter(|pool| pool.is_optional) {
+            if let Some(unmeasured) = unmeasured(pool) {
+                let most = size.saturating_sub(taken).saturating_add(unmeasured);
+                pool.atoms = pool.atoms.min(most);
+            }
         }
         plan
     }

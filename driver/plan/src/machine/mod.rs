@@ -136,6 +136,11 @@ impl Machine {
         })
     }
 
+    /// The integers that the spec names.
+    pub fn literals(&self) -> Vec<i128> {
+        crate::usage::integer_literals(self.formulas())
+    }
+
     fn formulas(&self) -> impl Iterator<Item = &Formula> {
         let operations = self.operations.iter().flat_map(|operation| {
             let outcome = operation.outcome.iter().map(|part| &part.formula);

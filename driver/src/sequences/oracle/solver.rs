@@ -102,6 +102,7 @@ impl Solver {
             domains: Vec::new(),
             only_reachable: false,
             measure: Vec::new(),
+            unmeasured: Vec::new(),
         }
     }
 }
