@@ -15,6 +15,7 @@ use alloy_lite::{Atom, AtomValue, Instance, Universe};
 
 use crate::Problem;
 use crate::error::Result;
+use crate::limits::MAX_TUPLES;
 use crate::symmetry::{Plan, Ranking};
 
 pub struct Bounds {
@@ -30,6 +31,11 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn new(problem: &Problem, plan: Plan) -> Result<Self> {
+        Self::within(problem, plan, MAX_TUPLES)
+    }
+
+    /// Refuses bounds of more than `max_tuples` tuples.
+    pub fn within(problem: &Problem, plan: Plan, max_tuples: usize) -> Result<Self> {
         let mut universe = Universe::default();
         let mut pools = Vec::new();
         for pool in plan.pools {
@@ -47,7 +53,7 @@ impl Bounds {
         ints.chain(strings)
             .for_each(|value| _ = universe.add(value));
 
-        let table = Table::new(problem, &universe, &pools)?;
+        let table = Table::new(problem, &universe, &pools, max_tuples.min(MAX_TUPLES))?;
         let ranking = (!plan.is_breadth_first).then(|| Ranking::new(&pools, &table));
         let mut bounds = Self {
             universe: Arc::new(universe),

@@ -8,7 +8,7 @@ use alloy_lite::{Atom, AtomValue, Column, FieldId, Parent, Relation, Span, Unive
 use super::Pool;
 use crate::Problem;
 use crate::error::{Error, Result};
-use crate::limits::{MAX_ARITY, MAX_TUPLES};
+use crate::limits::MAX_ARITY;
 
 alloy_lite::index_type!(
     /// A tuple that an instance may hold.
@@ -39,6 +39,7 @@ impl Block {
 pub struct Table {
     pub tuples: Vec<Tuple>,
     pub blocks: BTreeMap<Relation, Block>,
+    max_tuples: usize,
 }
 
 impl Table {
@@ -46,6 +47,7 @@ impl Table {
         problem: &Problem,
         universe: &Universe,
         pools: &[(Pool, Range<usize>)],
+        max_tuples: usize,
     ) -> Result<Self> {
         let model = &*problem.model;
         let atoms = Atoms {
@@ -53,7 +55,10 @@ impl Table {
             universe,
             pools,
         };
-        let mut table = Table::default();
+        let mut table = Table {
+            max_tuples,
+            ..Table::default()
+        };
         for sig in model.sig_ids() {
             table.add(
                 Relation::Sig(sig),
@@ -85,8 +90,8 @@ impl Table {
         }
         let first = self.tuples.len();
         let count = columns.iter().map(Vec::len).fold(1, usize::saturating_mul);
-        if count > MAX_TUPLES - first {
-            return Err(Error::too_large(MAX_TUPLES, "tuples", span));
+        if count > self.max_tuples - first {
+            return Err(Error::too_large(self.max_tuples, "tuples", span));
         }
         let block = Block {
             tuples: first..first + count,

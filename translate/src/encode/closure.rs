@@ -4,20 +4,22 @@ use alloy_lite::Atom;
 
 use super::matrix::{Key, Matrix};
 use crate::circuit::{Circuit, Gate};
-use crate::limits::{MAX_GATES, MAX_TUPLES};
+use crate::limits::MAX_TUPLES;
 
 /// `None` if it would pass the limit on tuples or gates.
-pub fn closure(circuit: &mut Circuit, relation: &Matrix) -> Option<Matrix> {
+pub fn closure(circuit: &mut Circuit, relation: &Matrix, max_gates: usize) -> Option<Matrix> {
     let graph = Graph::of(relation);
     let count = graph.atoms.len();
     if count * count > MAX_TUPLES * 2 {
         return None;
     }
     let paths = match graph.topological_order() {
-        Some(order) if count * relation.len() / 8 <= MAX_GATES => {
-            graph.paths_in_one_pass(circuit, &order)?
+        Some(order) if count * relation.len() / 8 <= max_gates => {
+            graph.paths_in_one_pass(circuit, &order, max_gates)?
         }
-        None if graph.warshall_cost() <= MAX_GATES => graph.paths_by_warshall(circuit)?,
+        None if graph.warshall_cost() <= max_gates => {
+            graph.paths_by_warshall(circuit, max_gates)?
+        }
         _ => return None,
     };
     let keys = graph
@@ -79,7 +81,12 @@ impl Graph {
     }
 
     /// A path is a shorter path and a last edge, so what one atom reaches needs no other row.
-    fn paths_in_one_pass(&self, circuit: &mut Circuit, order: &[usize]) -> Option<Vec<Gate>> {
+    fn paths_in_one_pass(
+        &self,
+        circuit: &mut Circuit,
+        order: &[usize],
+        max_gates: usize,
+    ) -> Option<Vec<Gate>> {
         let count = self.atoms.len();
         let mut paths = vec![Gate::FALSE; count * count];
         for (from, row) in paths.chunks_mut(count.max(1)).enumerate() {
@@ -96,7 +103,7 @@ impl Graph {
                     .collect();
                 row[to] = circuit.any(ways);
             }
-            if circuit.size() > MAX_GATES {
+            if circuit.size() > max_gates {
                 return None;
             }
         }
@@ -112,7 +119,7 @@ impl Graph {
             .sum()
     }
 
-    fn paths_by_warshall(&self, circuit: &mut Circuit) -> Option<Vec<Gate>> {
+    fn paths_by_warshall(&self, circuit: &mut Circuit, max_gates: usize) -> Option<Vec<Gate>> {
         let count = self.atoms.len();
         let mut paths = vec![Gate::FALSE; count * count];
         for (to, sources) in self.incoming.iter().enumerate() {
@@ -128,7 +135,7 @@ impl Graph {
                     paths[from * count + to] = circuit.or(paths[from * count + to], through);
                 }
             }
-            if circuit.size() > MAX_GATES {
+            if circuit.size() > max_gates {
                 return None;
             }
         }

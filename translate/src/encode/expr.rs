@@ -7,7 +7,7 @@ use alloy_lite::{Atom, AtomValue, BinaryOp, Child, Decl, Expr, ExprKind, Formula
 use super::closure::closure;
 use super::formula::Context;
 use super::matrix::{Key, Matrix};
-use super::translator::{Translator, needs_two_states};
+use super::translator::{STEPS_PER_TERM, Translator, needs_two_states};
 use crate::circuit::Gate;
 use crate::error::{Error, Result};
 use crate::limits::{MAX_ARITY, MAX_GATES, MAX_TUPLES};
@@ -23,6 +23,7 @@ pub fn constant_set(atoms: impl IntoIterator<Item = Atom>) -> Matrix {
 
 impl Translator<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Result<Rc<Matrix>> {
+        self.steps += STEPS_PER_TERM;
         let key = self.instantiation(Child::Expr(expr));
         if let Some(matrix) = key.as_ref().and_then(|key| self.cache.exprs.get(key)) {
             return Ok(Rc::clone(matrix));
@@ -31,6 +32,7 @@ impl Translator<'_> {
             return Err(Error::too_large(MAX_ARITY, "columns", expr.span()));
         }
         let matrix = self.new_expr(expr)?;
+
         self.reserve(0, expr.span())?;
         if let Some(key) = key {
             self.cache.exprs.insert(key, Rc::clone(&matrix));
@@ -134,10 +136,12 @@ impl Translator<'_> {
         if let Some(known) = self.cache.closures.get(&relation) {
             return Ok(Rc::clone(known));
         }
+        let max_gates = self.max_gates();
         let paths = Rc::new(
-            closure(&mut self.circuit, &relation)
+            closure(&mut self.circuit, &relation, max_gates)
                 .ok_or_else(|| Error::too_large(MAX_GATES, "gates", span))?,
         );
+        self.steps += paths.len();
         self.cache.closures.insert(relation, Rc::clone(&paths));
         Ok(paths)
     }
@@ -149,6 +153,7 @@ impl Translator<'_> {
             return self.reached(left, step, span);
         }
         let (left, right) = (self.expr(left)?, self.expr(right)?);
+        self.steps += left.len() + if op == BinaryOp::Join { 0 } else { right.len() };
         match op {
             BinaryOp::Join => self.reserve(left.join_cost(&right), span)?,
             BinaryOp::Product if left.len() * right.len() > MAX_TUPLES => {
@@ -176,6 +181,7 @@ impl Translator<'_> {
     /// `start.*step`, without `iden`: an atom that a set holds exists, so it needs no gate to say so.
     fn reached(&mut self, start: &Expr, step: &Expr, span: Span) -> Result<Matrix> {
         let (start, step) = (self.expr(start)?, self.expr(step)?);
+        self.steps += step.len();
         let paths = self.closure(step, span)?;
         self.reserve(start.join_cost(&paths), span)?;
         let in_univ = |key: Key| Gate::constant(key.last().index() < self.bounds.universe.len());

@@ -4,7 +4,7 @@ use alloy_lite::{BinaryOp, Child, Comparison, Expr, ExprKind, Formula, FormulaKi
 use smallvec::SmallVec;
 
 use super::matrix::{Key, Matrix};
-use super::translator::{Translator, needs_two_states};
+use super::translator::{STEPS_PER_TERM, Translator, needs_two_states};
 use crate::circuit::Gate;
 use crate::error::Result;
 
@@ -74,6 +74,7 @@ impl Translator<'_> {
             return Ok(gate);
         }
         let gate = self.new_formula(formula, context)?;
+        self.steps += STEPS_PER_TERM;
         self.reserve(0, formula.span())?;
         if let Some(key) = key {
             self.cache.formulas.insert(key, gate);

@@ -37,6 +37,9 @@ pub enum Purpose {
     Conflict,
     /// Listing the instances of one size, or of every size.
     Enumeration { size: Option<usize> },
+    /// Drawing instances of one size, or of any, if that costs no more than making so many gates.
+    /// Isomorphic instances may remain.
+    Sampling { size: Option<usize>, gates: usize },
     /// Asking how large an instance can be.
     Sizes,
     /// Asking about the goals, each of which may be true or false. Only the facts must hold.
@@ -56,6 +59,8 @@ pub struct Encoding {
     pub lex_leader: Vec<Gate>,
     /// For [`Purpose::Sizes`] and [`Purpose::Questions`], by size: whether the instance is at least that large.
     pub size_at_least: Vec<Gate>,
+    /// What the translation took, counted in gates.
+    pub cost: usize,
 }
 
 impl Encoding {
@@ -87,13 +92,15 @@ impl Encoding {
     ) -> Result<Self> {
         let mut circuit = Circuit::new();
         let variables = Variables::new(&mut circuit, bounds);
-        let seeks_one = matches!(purpose, Purpose::Verdict | Purpose::Conflict);
+        let is_sampling = matches!(purpose, Purpose::Sampling { .. });
+        let seeks_one = is_sampling || matches!(purpose, Purpose::Verdict | Purpose::Conflict);
         let effort = if seeks_one || purpose == Purpose::Questions {
             Effort::VERDICT
         } else {
             Effort::ENUMERATION
         };
         let mut structure = match &bounds.ranking {
+            Some(_) if is_sampling => Vec::new(),
             Some(ranking) => {
                 lex_leader::constraints(&mut circuit, ranking, &variables.tuples, effort)
             }
@@ -106,8 +113,15 @@ impl Encoding {
         structure.push(variables.is_possible);
 
         let mut translator = Translator::new(problem, bounds, circuit, &variables, interrupt);
+        if let Purpose::Sampling { gates, .. } = purpose {
+            translator.max_cost = gates;
+        }
         structure.extend(translator.structure(&variables)?);
-        if let Purpose::Enumeration { size: Some(size) } = purpose {
+        if let Purpose::Enumeration { size: Some(size) }
+        | Purpose::Sampling {
+            size: Some(size), ..
+        } = purpose
+        {
             structure.push(translator.has_size(size)?);
         }
         let size_at_least = match purpose {
@@ -134,6 +148,7 @@ impl Encoding {
             .zip(gates)
             .collect();
         Ok(Self {
+            cost: translator.cost(),
             circuit: translator.circuit,
             variables,
             structure,

@@ -16,6 +16,11 @@ use crate::error::{Error, Result};
 use crate::limits::MAX_GATES;
 use crate::{Interrupt, Problem};
 
+/// So many steps take as long as a gate and its clauses.
+const STEPS_PER_GATE: usize = 8;
+/// A step is the handling of one tuple. Visiting a term takes this many.
+pub const STEPS_PER_TERM: usize = 3;
+
 #[derive(Clone)]
 pub struct Binding {
     /// Equal for equal values.
@@ -51,6 +56,10 @@ pub struct Translator<'a> {
     pub bindings: Vec<(VarId, Binding)>,
     pub witnesses: Vec<Witness>,
     pub cache: Cache,
+    /// The terms and tuples handled so far. Many of them make no gate.
+    pub steps: usize,
+    /// A limit on [`Self::cost`].
+    pub max_cost: usize,
     /// The terms with more than one parent.
     shared: FxHashSet<TermId>,
     interrupt: &'a Interrupt,
@@ -104,6 +113,8 @@ impl<'a> Translator<'a> {
             bindings: Vec::new(),
             witnesses: Vec::new(),
             cache: Cache::default(),
+            steps: 0,
+            max_cost: usize::MAX,
             shared: shared_terms(problem),
             interrupt,
         }
@@ -131,10 +142,20 @@ impl<'a> Translator<'a> {
         Some((id, values))
     }
 
+    /// The work so far, counted in gates.
+    pub fn cost(&self) -> usize {
+        self.circuit.size() + self.steps / STEPS_PER_GATE
+    }
+
+    /// The size that the circuit may reach.
+    pub fn max_gates(&self) -> usize {
+        MAX_GATES.min(self.max_cost.saturating_sub(self.steps / STEPS_PER_GATE))
+    }
+
     /// Fails unless the work may go on, and the circuit has room for about `gates` more.
     pub fn reserve(&self, gates: usize, span: Span) -> Result<()> {
         self.interrupt.check()?;
-        if self.circuit.size().saturating_add(gates) > MAX_GATES {
+        if self.circuit.size().saturating_add(gates) > self.max_gates() {
             return Err(Error::too_large(MAX_GATES, "gates", span));
         }
         Ok(())

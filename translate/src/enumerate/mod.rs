@@ -4,6 +4,7 @@ mod blocking;
 mod ceiling;
 mod cubes;
 mod diagram;
+mod estimate;
 mod layer;
 mod memo;
 mod models;

@@ -81,7 +81,8 @@ impl Engine {
         self.minimize(latest, is_seen);
         seen.drain(..)
             .for_each(|lit| is_seen[lit.variable()] = false);
-        latest[1..].sort_unstable_by_key(|&lit| std::cmp::Reverse(self.level_of(lit)));
+        // No two keys are equal, so the order does not depend on the version of `std`.
+        latest[1..].sort_unstable_by_key(|&lit| (std::cmp::Reverse(self.level_of(lit)), lit));
         if latest.len() == 1 {
             latest.push(Lit::FALSE);
         }

@@ -1,7 +1,9 @@
 //! Unit propagation with watched literals, for a search whose decisions are made outside.
 
+use std::ops::RangeInclusive;
+
 use super::learning::Learning;
-use super::{Cnf, Lit};
+use super::{Cnf, Ladder, Lit};
 
 /// Why a literal is true, or why propagation failed.
 #[derive(Clone, Copy)]
@@ -92,6 +94,27 @@ impl Engine {
 
     pub fn level(&self) -> usize {
         self.level_starts.len()
+    }
+
+    /// The options between the ladder's last true rung and its first false one.
+    pub fn open_options(&self, ladder: Ladder) -> RangeInclusive<usize> {
+        let last_where = |holds: &dyn Fn(Lit) -> bool| {
+            let (mut low, mut high) = (0, ladder.options);
+            while high - low > 1 {
+                let middle = (low + high) / 2;
+                match holds(ladder.at_least(middle)) {
+                    true => low = middle,
+                    false => high = middle,
+                }
+            }
+            low
+        };
+        last_where(&|rung| self.is_true(rung))..=last_where(&|rung| !self.is_true(!rung))
+    }
+
+    /// How many assignments were made so far, undone or not.
+    pub fn assignments(&self) -> u64 {
+        self.undone + self.trail.len() as u64
     }
 
     /// Opens a level, in which `lit` is true. It must not be false.

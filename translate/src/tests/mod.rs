@@ -5,6 +5,7 @@ mod counts;
 mod listed;
 mod refusals;
 mod replays;
+mod samples;
 mod verdicts;
 
 use std::ops::ControlFlow;
