@@ -22,6 +22,14 @@ pub fn count(number: u64, noun: &str) -> String {
     )
 }
 
+/// `text`, or its first `characters` and `…`.
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// `1, 2, 3`. Of more than 100 items, only the first few and their number.
 pub fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     const MAX_WHOLE: usize = 100;

@@ -9,8 +9,8 @@ use smallscope_translate::Interrupt;
 use crate::args::{Common, duration};
 use crate::exit::{Exit, Failure, Outcome};
 use crate::files::ReportFiles;
-use crate::keeping::Keeping;
 use crate::progress::Progress;
+use crate::regression_flags::RegressionFlags;
 use crate::shard::Shard;
 use crate::shell::flag;
 use crate::terminal::{self, counted};
@@ -40,7 +40,7 @@ pub struct Reporting {
     #[command(flatten)]
     pub files: ReportFiles,
     #[command(flatten)]
-    pub keeping: Keeping,
+    pub regressions: RegressionFlags,
 }
 
 impl Reporting {
@@ -54,14 +54,14 @@ impl Reporting {
             hang_after: self.hang_after,
             memory_limit: self.memory_limit.map(|mib| mib.saturating_mul(1 << 20)),
             allow_leaks: self.allow_leaks.then_some(true),
-            ..self.keeping.overrides()
+            ..self.regressions.overrides()
         }
     }
 
     /// The flags without which a replay could meet another counterexample, or none.
     pub fn replay_words(&self) -> Vec<String> {
         let patience = self.hang_after.map(|time| time.as_secs_f64());
-        let mut words = self.keeping.replay_words(self.shard.is_some());
+        let mut words = self.regressions.replay_words(self.shard.is_some());
         words.extend(flag("--hang-after", patience));
         words.extend(flag("--memory-limit", self.memory_limit));
         words.extend(self.allow_leaks.then(|| "--allow-leaks".to_owned()));

@@ -4,6 +4,7 @@ use std::io;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use alloy_lite::words::shortened;
 use serde_json::{Value, json};
 use smallscope::spec::{Command, Verdict};
 use smallscope_translate::in_order;
@@ -151,7 +152,7 @@ impl<'a> Answer<'a> {
             lines.extend(
                 conflict
                     .iter()
-                    .map(|(at, text)| format!("  {at}: {}", excerpt(text))),
+                    .map(|(at, text)| format!("  {at}: {}", shortened(text, EXCERPT_CHARS))),
             );
         }
         lines.join("\n  ")
@@ -174,12 +175,5 @@ impl<'a> Answer<'a> {
             (_, true) => format!("{finding}, as expected"),
             _ => finding.to_owned(),
         }
-    }
-}
-
-fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(EXCERPT_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }

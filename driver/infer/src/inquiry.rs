@@ -160,6 +160,12 @@ impl Inquiry {
         &self.plan.notes
     }
 
+    /// Those of the Rust types that have a scope of their own: neither the call nor a variant.
+    pub fn top_level_sigs(&self) -> impl Iterator<Item = SigId> {
+        let schema = &self.plan.schema;
+        (schema.sig_ids().skip(1)).filter(|&sig| schema.top_level(sig) == sig)
+    }
+
     pub fn sig(&self, sig: SigId) -> alloy_lite::SigId {
         self.plan.layout.sig(sig)
     }

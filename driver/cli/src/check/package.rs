@@ -10,7 +10,7 @@ use smallscope_translate::Interrupt;
 
 use super::built;
 use super::cargo::{self, Test};
-use super::coverage::{Ladder, Meter};
+use super::coverage::{Meter, ScopeTable};
 use crate::checking;
 use crate::exit::{Exit, Failure, Outcome};
 use crate::judged::{self, Judged};
@@ -55,7 +55,7 @@ struct Row {
     exit: Exit,
     outcome: &'static str,
     elapsed: Duration,
-    coverage: Option<Ladder>,
+    coverage: Option<ScopeTable>,
 }
 
 pub fn execute(args: &super::Args, mut meter: Option<Meter>) -> Outcome {
@@ -96,9 +96,9 @@ pub fn execute(args: &super::Args, mut meter: Option<Meter>) -> Outcome {
     args.reporting
         .files
         .write_judged(&Vec::from_iter(rows.iter().map(judged)))?;
-    let ladders = rows.iter().filter_map(|row| row.coverage.as_ref());
+    let tables = rows.iter().filter_map(|row| row.coverage.as_ref());
     let measured = meter.map_or(Ok(Exit::Held), |meter| {
-        meter.finish(ladders, args.reporting.common.json)
+        meter.finish(tables, args.reporting.common.json)
     })?;
     Ok(rows.iter().map(|row| row.exit).fold(measured, Exit::max))
 }
@@ -177,8 +177,13 @@ fn run(
                 let lost = || Failure::new(format!("it ended with no result ({status})"));
                 Ok(result.ok_or_else(lost)??)
             };
-            row.coverage =
-                Some(meter.climb(verdict, &test.executable, interrupt, overrides, again)?);
+            row.coverage = Some(meter.measure_each_scope(
+                verdict,
+                &test.executable,
+                interrupt,
+                overrides,
+                again,
+            )?);
         }
     }
     Ok(row)
@@ -269,8 +274,8 @@ fn print(row: &Row, args: &super::Args, tests: usize) -> std::io::Result<()> {
     if args.reporting.common.json {
         let mut object = json!(row.report_or_missing(args).summary());
         object["outcome"] = row.outcome.to_lowercase().into();
-        if let Some(ladder) = &row.coverage {
-            object["coverage"] = ladder.json();
+        if let Some(coverage) = &row.coverage {
+            object["coverage"] = coverage.json();
         }
         if let Some(shard) = object.get_mut("shard") {
             shard["jobs"] = tests.into();

@@ -47,7 +47,7 @@ pub struct Args {
 pub fn execute(args: &Args) -> Outcome {
     let interrupt = args.reporting.common.interrupt();
     let shard = args.reporting.shard.map(|_| "--shard");
-    let for_one = shard.or(args.reporting.keeping.flag_for_one_check());
+    let for_one = shard.or(args.reporting.regressions.flag_for_one_check());
     match (&args.name, for_one) {
         (Some(name), _) => {
             let report = args.run(&find(name)?, &interrupt)?;
@@ -70,7 +70,7 @@ fn find(name: &str) -> Result<Demo, Failure> {
 impl Args {
     fn run(&self, demo: &Demo, interrupt: &Interrupt) -> Result<Report, Failure> {
         let (name, scope) = (demo.name, self.scope.unwrap_or(demo.scope));
-        let fixed_scope = self.reporting.keeping.budget.is_none().then_some(scope);
+        let fixed_scope = self.reporting.regressions.budget.is_none().then_some(scope);
         let flags = [flag("--scope", fixed_scope), self.reporting.replay_words()].concat();
         let flags = flags.iter().map(String::as_str);
         let replay = shell_line(["smallscope", "demo", name].into_iter().chain(flags));

@@ -125,7 +125,7 @@ impl Args {
             match line
                 .map_err(|error| Failure::new(format!("cannot read standard input: {error}")))?
             {
-                // A slip that was seen and corrected at the prompt is no failure.
+                // A mistake that was seen and corrected at the prompt is no failure.
                 None => return Ok(if is_typed { Exit::Held } else { exit }),
                 Some(line) if is_blank(&line) => {}
                 Some(line) => exit = exit.max(self.reply(world, &line)?),

@@ -87,7 +87,12 @@ pub fn results(path: &Path) -> Result<Vec<ShardResult>, Failure> {
 }
 
 fn parse(line: &[u8]) -> Result<Option<(Header, Value)>, String> {
-    let not_json = |_| "not a JSON object: the shard was cut short, or made without `--json`";
+    let not_json = |error: serde_json::Error| {
+        let column = error.column();
+        format!(
+            "not one JSON object, at column {column}: the shard was cut short, edited, or made without `--json`"
+        )
+    };
     let Some(shard) = serde_json::from_slice::<Line>(line)
         .map_err(not_json)?
         .shard

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use smallscope_report::{Changes, Content, Datum, Object, Record, State};
 
 use super::field::{Field, Pointer, fields};
-use super::light::Light;
+use super::highlight::Highlight;
 use super::words::{shortened, wrapped};
-use super::{TooLarge, span};
+use super::{TooLarge, forest};
 
 pub const MAX_OBJECTS: usize = 300;
 pub const MAX_LINKS: usize = 1000;
@@ -79,7 +79,7 @@ pub enum Role {
 #[derive(Clone, Copy, Default)]
 pub struct Marks<'a> {
     pub changes: Option<&'a Changes<'a>>,
-    pub light: Option<&'a Light>,
+    pub highlight: Option<&'a Highlight>,
     pub is_output: bool,
     /// The name of the box that holds the arguments.
     pub arguments: &'a str,
@@ -106,7 +106,7 @@ impl Graph {
         if pointers.sum::<usize>() > MAX_LINKS {
             return Err(TooLarge);
         }
-        let branches = span::branches(&fields);
+        let branches = forest::branches(&fields);
         let mut graph = Self {
             nodes: Vec::new(),
             links: Vec::new(),
@@ -123,8 +123,8 @@ impl Graph {
                     field.is_onward && !is_changed && field.content.data().is_empty();
                 if is_index || !(is_plain_end || field.is_all_pointers()) {
                     let is_lit = marks
-                        .light
-                        .is_some_and(|light| light.is_on_row(owner, field));
+                        .highlight
+                        .is_some_and(|highlight| highlight.is_on_row(owner, field));
                     node.add_row(field, is_changed, is_lit);
                 }
                 node.add_children(field, &links);
@@ -170,8 +170,8 @@ impl Node {
             cells: Vec::new(),
             mark,
             lit_as: owner
-                .zip(marks.light)
-                .and_then(|(object, light)| light.on_object(object)),
+                .zip(marks.highlight)
+                .and_then(|(object, highlight)| highlight.on_object(object)),
             tint: None,
             children: Vec::new(),
         }
@@ -221,13 +221,13 @@ impl Marks<'_> {
         owner: Option<&Object>,
         field: &Field,
         (from, position): (usize, usize),
-        branches: &BTreeMap<usize, span::Branch>,
+        branches: &BTreeMap<usize, forest::Branch>,
     ) -> Vec<Link> {
         let mut is_named = false;
         let link = |(item, Pointer { place, target, to }): (usize, &Pointer)| {
             let hangs_from_target = branches.get(&from).is_some_and(|branch| branch.from == *to);
             let role = if branches.get(to)
-                == Some(&span::Branch {
+                == Some(&forest::Branch {
                     from,
                     field: position,
                     item,
@@ -248,8 +248,8 @@ impl Marks<'_> {
                 label: format!("{}{place}", shortened(name)),
                 is_changed: self.is_changed(owner, field),
                 is_lit: self
-                    .light
-                    .is_some_and(|light| light.is_on_arrow(owner, field, target)),
+                    .highlight
+                    .is_some_and(|highlight| highlight.is_on_arrow(owner, field, target)),
                 role,
                 is_two_way: false,
                 is_among_peers: field.is_onward && !field.declared.is_single(),

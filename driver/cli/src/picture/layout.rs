@@ -1,5 +1,8 @@
 //! Placing the boxes as a tidy forest: subtrees are pushed together until their outlines meet.
 //! A graph that is far from a forest goes on a ring.
+//!
+//! A general layered layout, such as that of layout-rs, cannot keep a left child on the left, and
+//! lets a stray pointer move its target to another level. Both hide the shape of a faulty tree.
 
 use std::f64::consts::{PI, TAU};
 

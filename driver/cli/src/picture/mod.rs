@@ -2,12 +2,12 @@
 
 pub mod dot;
 mod field;
+mod forest;
 mod geometry;
 mod graph;
+mod highlight;
 mod layout;
-mod light;
 mod route;
-mod span;
 pub mod svg;
 mod web;
 mod words;
@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 use smallscope_report::{Changes, Failure, Record};
 
 use self::graph::{Graph, Mark, Marks};
-use self::light::Light;
+use self::highlight::Highlight;
 
 /// The styles of an SVG picture.
 pub const CSS: &str = include_str!("picture.css");
@@ -53,19 +53,19 @@ impl Picture {
         states.into_iter().flatten().try_for_each(graph::admit)?;
         let changes = record.output().map(|after| Changes::new(record, after));
         let changes = changes.unwrap_or_default();
-        let light = failure
-            .map(|failure| Light::of(failure, record))
+        let highlight = failure
+            .map(|failure| Highlight::of(failure, record))
             .unwrap_or_default();
         let reads_only_output =
             failure.is_some_and(|failure| failure.is_after) && record.output().is_some();
         let input = Marks {
             changes: Some(&changes),
-            light: (!reads_only_output).then_some(&light),
+            highlight: (!reads_only_output).then_some(&highlight),
             is_output: false,
             arguments: "arguments",
         };
         let output = Marks {
-            light: Some(&light),
+            highlight: Some(&highlight),
             is_output: true,
             arguments: "on return",
             ..input

@@ -3,10 +3,7 @@
 const MAX_CHARS: usize = 48;
 
 pub fn shortened(text: &str) -> String {
-    match text.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    alloy_lite::words::shortened(text, MAX_CHARS)
 }
 
 /// Lines of about `width` characters, broken at spaces where there are any. The last of

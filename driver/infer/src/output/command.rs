@@ -119,11 +119,7 @@ impl Commander<'_> {
     fn scopes(&self, inquiry: &Inquiry) -> String {
         let (schema, scope) = (&self.point.schema, &inquiry.problem().scope);
         let mut text = String::new();
-        for sig in schema
-            .sig_ids()
-            .skip(1)
-            .filter(|&sig| schema.top_level(sig) == sig)
-        {
+        for sig in inquiry.top_level_sigs() {
             let own = scope.sigs[inquiry.sig(sig).index()];
             if own.atoms > 0 {
                 let exactly = if own.is_exact { "exactly " } else { "" };

@@ -258,11 +258,7 @@ pub(super) fn describe_outputs(problem: &Problem, point: &Point, inquiry: &Inqui
         _ => Vec::new(),
     };
     let schema = &point.schema;
-    for sig in schema
-        .sig_ids()
-        .skip(1)
-        .filter(|&sig| schema.top_level(sig) == sig)
-    {
+    for sig in inquiry.top_level_sigs() {
         let atoms = problem.scope.sigs[inquiry.sig(sig).index()].atoms;
         parts.push(format!("up to {atoms} {}", schema.sig(sig).name));
     }

@@ -3,10 +3,10 @@
 //! The counters are a mapped file, which forked children share. So nothing has to be written at
 //! exit, and a child that crashes or is killed loses no count.
 
+mod by_scope;
 mod code;
 mod counts;
 pub mod instrument;
-mod ladder;
 mod lcov;
 mod llvm;
 mod unreached;
@@ -21,9 +21,9 @@ use smallscope_report::Kept;
 use smallscope_translate::Interrupt;
 use tempfile::TempDir;
 
+pub use self::by_scope::ScopeTable;
 use self::code::Code;
 use self::counts::Counts;
-pub use self::ladder::Ladder;
 use self::llvm::Tools;
 use super::cargo::is_local;
 use super::source::on_large_stack;
@@ -102,7 +102,9 @@ impl Meter {
         sources: impl Iterator<Item = &'p Path>,
     ) -> Result<(), Failure> {
         self.code = Code::of_files(sources);
-        fs::copy(library, self.library()).map(drop).map_err(no_room)
+        fs::copy(library, self.library())
+            .map(drop)
+            .map_err(scratch_failure)
     }
 
     pub fn library(&self) -> PathBuf {
@@ -113,39 +115,41 @@ impl Meter {
 
     /// A file is loaded only once, so counters that start from zero take a new one.
     pub fn copy_of_library(&self) -> Result<PathBuf, Failure> {
-        let folder = TempDir::new_in(&self.scratch).map_err(no_room)?.keep();
+        let folder = TempDir::new_in(&self.scratch)
+            .map_err(scratch_failure)?
+            .keep();
         let copy = folder.join(libloading::library_filename("copy"));
         fs::copy(self.library(), &copy)
             .map(|_| copy)
-            .map_err(no_room)
+            .map_err(scratch_failure)
     }
 
     /// What starts or is loaded after this counts from zero.
     pub fn reset(&self) -> Result<(), Failure> {
         match fs::remove_dir_all(self.profiles()) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(no_room(error)),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(scratch_failure(error)),
             // LLVM makes the folder only once in a process.
-            _ => fs::create_dir(self.profiles()).map_err(no_room),
+            _ => fs::create_dir(self.profiles()).map_err(scratch_failure),
         }
     }
 
     /// Runs a check at each scope up to that of `verdict`, which is the only run since the last
     /// [`reset`](Self::reset). `run` starts or loads `binary` anew.
-    pub fn climb(
+    pub fn measure_each_scope(
         &self,
         verdict: &Report,
         binary: &Path,
         interrupt: &Interrupt,
         overrides: Overrides,
         run: impl Fn(&Overrides) -> Result<Report, Failure>,
-    ) -> Result<Ladder, Failure> {
+    ) -> Result<ScopeTable, Failure> {
         let summary = verdict.summary();
         let ran_only_its_scope = verdict.is_pass() && summary.kept == Kept::default();
         let mut top = ran_only_its_scope.then(|| self.read(binary)).transpose()?;
-        let mut ladder = Ladder::new(verdict);
+        let mut coverage = ScopeTable::new(verdict);
         for scope in 1.min(summary.scope)..=summary.scope {
             if let Some(counts) = top.take_if(|_| scope == summary.scope) {
-                ladder.add(verdict, counts);
+                coverage.add(verdict, counts);
                 break;
             }
             if interrupt.is_raised() {
@@ -168,28 +172,28 @@ impl Meter {
                 }
                 Err(other) => return Err(other),
             };
-            ladder.add(&report, self.read(binary)?);
+            coverage.add(&report, self.read(binary)?);
             if report.failed() > 0 && verdict.failed() == 0 {
                 terminal::note(report.render(terminal::color_on_stderr()));
             }
-            if ladder.has_stopped() {
+            if coverage.has_stopped() {
                 break;
             }
         }
-        Ok(ladder)
+        Ok(coverage)
     }
 
     /// Prints the tables, unless the output is JSON, and writes the LCOV file.
     pub fn finish<'l>(
         &self,
-        ladders: impl IntoIterator<Item = &'l Ladder>,
+        tables: impl IntoIterator<Item = &'l ScopeTable>,
         is_json: bool,
     ) -> Outcome {
         let (mut total, mut exit, mut parts) = (Counts::default(), Exit::Held, Vec::new());
-        for ladder in ladders {
-            total.merge(ladder.counts(), u64::saturating_add);
-            exit = exit.max(ladder.exit());
-            parts.push(ladder.text());
+        for coverage in tables {
+            total.merge(coverage.counts(), u64::saturating_add);
+            exit = exit.max(coverage.exit());
+            parts.push(coverage.text());
         }
         if self.binaries.len() > 1 && self.merged().exists() {
             // The linker leaves out of a test what it does not need.
@@ -242,7 +246,7 @@ impl Meter {
     }
 }
 
-fn no_room(error: io::Error) -> Failure {
+fn scratch_failure(error: io::Error) -> Failure {
     Failure::new(format!(
         "cannot prepare a temporary folder for the counters: {error}"
     ))

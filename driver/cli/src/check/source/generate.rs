@@ -1,7 +1,7 @@
 //! Copying a program, with the conversions of the method's types added.
 //!
 //! Each addition is an `include!` within an existing line, so the copy has the original's line
-//! numbers, and rustc's complaints about generated code can be told from the others.
+//! numbers, and rustc's errors about generated code can be told from the others.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

@@ -3,7 +3,7 @@
 //! A copy of the file, with the derive's code added, is compiled into a library and loaded.
 
 mod cfg;
-mod complaints;
+mod errors;
 mod generate;
 mod items;
 mod load;
@@ -117,15 +117,16 @@ fn print_with_coverage(
         let check = overrides.apply(check).interrupt(interrupt.clone());
         Ok(load::with_output_as_errors(|| check.run())?)
     };
-    let ladder = meter.climb(verdict, &meter.library(), interrupt, all.overrides(), again)?;
+    let coverage =
+        meter.measure_each_scope(verdict, &meter.library(), interrupt, all.overrides(), again)?;
     if is_json {
         let mut object = json!(verdict.summary());
-        object["coverage"] = ladder.json();
+        object["coverage"] = coverage.json();
         terminal::print(object)?;
         checking::explain_incomplete(verdict);
     }
     Ok(meter
-        .finish([&ladder], is_json)?
+        .finish([&coverage], is_json)?
         .max(Exit::of_report(verdict)))
 }
 

@@ -11,7 +11,7 @@ use smallscope_runtime::SOURCES;
 use smallscope_translate::Interrupt;
 
 use super::cfg::Cfg;
-use super::complaints;
+use super::errors;
 use super::generate::Copy;
 use super::items::folder_of;
 use crate::check::coverage::instrument;
@@ -59,7 +59,7 @@ impl Compiler<'_> {
             }
             match self.run(command.arg(&copy.root).arg("-o").arg(&library))? {
                 Ok(_) => return Ok(library),
-                Err(output) => attempts.push(complaints::errors(&output, &copy.additions)),
+                Err(output) => attempts.push(errors::explain(&output, &copy.additions)),
             }
         }
         let fewest = attempts

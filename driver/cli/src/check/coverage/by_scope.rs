@@ -12,18 +12,18 @@ use crate::terminal::counted;
 
 const HEADER: [&str; 6] = ["scope", "inputs", "regions", "share", "new", "lines"];
 
-pub struct Ladder {
+pub struct ScopeTable {
     name: String,
     /// The scope of the check's verdict, and whether that is a failure.
     top: usize,
     fails: bool,
-    rungs: Vec<Rung>,
+    rows: Vec<Row>,
     has_stopped: bool,
     counts: Counts,
 }
 
 #[derive(Serialize)]
-struct Rung {
+struct Row {
     scope: usize,
     inputs: u64,
     failed: u64,
@@ -34,13 +34,13 @@ struct Rung {
     reached: Amount,
 }
 
-impl Ladder {
+impl ScopeTable {
     pub(super) fn new(verdict: &Report) -> Self {
         Self {
             name: verdict.summary().name.clone(),
             top: verdict.summary().scope,
             fails: verdict.failed() > 0,
-            rungs: Vec::new(),
+            rows: Vec::new(),
             has_stopped: false,
             counts: Counts::default(),
         }
@@ -50,7 +50,7 @@ impl Ladder {
         let summary = report.summary();
         self.counts.merge(&counts, u64::max);
         self.has_stopped = summary.failed > 0 && !summary.keep_going;
-        self.rungs.push(Rung {
+        self.rows.push(Row {
             scope: summary.scope,
             inputs: summary.inputs,
             failed: summary.failed,
@@ -79,11 +79,11 @@ impl Ladder {
     }
 
     fn is_complete(&self) -> bool {
-        self.rungs.len() == self.top.max(1) && self.rungs.iter().all(|rung| rung.complete)
+        self.rows.len() == self.top.max(1) && self.rows.iter().all(|row| row.complete)
     }
 
     fn has_failures(&self) -> bool {
-        self.rungs.iter().any(|rung| rung.failed > 0)
+        self.rows.iter().any(|row| row.failed > 0)
     }
 
     pub fn json(&self) -> Value {
@@ -92,13 +92,13 @@ impl Ladder {
             "complete": self.is_complete(),
             "regions": regions,
             "lines": lines,
-            "scopes": self.rungs,
+            "scopes": self.rows,
             "unreached": unreached::json(&self.counts),
         })
     }
 
     pub(super) fn text(&self) -> String {
-        if self.rungs.is_empty() {
+        if self.rows.is_empty() {
             return format!("coverage of {}: no scope was measured", self.name);
         }
         let all = self.counts.entered();
@@ -109,23 +109,23 @@ impl Ladder {
             counted(all.lines as u64, "line")
         )];
         let (mut table, mut earlier) = (vec![HEADER.map(str::to_owned).to_vec()], 0);
-        for rung in &self.rungs {
-            let regions = rung.reached.regions;
+        for row in &self.rows {
+            let regions = row.reached.regions;
             // Rounded down, so that 100% means all.
             let share = (100 * regions).checked_div(all.regions);
-            let remark = match (rung.failed, rung.complete) {
+            let remark = match (row.failed, row.complete) {
                 (0, true) => String::new(),
                 (0, false) => "incomplete".to_owned(),
                 (failed, true) => format!("{} failed", grouped(failed)),
                 (_, false) => "stopped after a counterexample".to_owned(),
             };
             table.push(vec![
-                rung.scope.to_string(),
-                grouped(rung.inputs),
+                row.scope.to_string(),
+                grouped(row.inputs),
                 grouped(regions as u64),
                 share.map_or("-".to_owned(), |share| format!("{share}%")),
                 grouped((regions - earlier) as u64),
-                grouped(rung.reached.lines as u64),
+                grouped(row.reached.lines as u64),
                 remark,
             ]);
             earlier = regions;
@@ -149,9 +149,9 @@ impl Ladder {
         }
         let most = self.counts.reached().regions;
         let least = self
-            .rungs
+            .rows
             .iter()
-            .find(|rung| most > 0 && rung.reached.regions == most)?
+            .find(|row| most > 0 && row.reached.regions == most)?
             .scope;
         Some(if most == all.regions {
             format!("scope {least} is the least that reaches every region")

@@ -7,7 +7,7 @@ use smallscope_report::{Datum, Failure, Object, Record};
 use super::field::Field;
 
 #[derive(Default)]
-pub struct Light {
+pub struct Highlight {
     /// Each with the variables that are bound to it.
     atoms: BTreeMap<Datum, Vec<String>>,
     has_objects: bool,
@@ -17,7 +17,7 @@ pub struct Light {
     fields: Vec<String>,
 }
 
-impl Light {
+impl Highlight {
     pub fn of(failure: &Failure, record: &Record) -> Self {
         let mut atoms: BTreeMap<Datum, Vec<String>> = BTreeMap::new();
         for binding in &failure.bindings {

@@ -9,7 +9,7 @@ use crate::args::duration;
 use crate::shell::flag;
 
 #[derive(clap::Args)]
-pub struct Keeping {
+pub struct RegressionFlags {
     /// Replay the inputs in this file first, and save counterexamples in it
     #[arg(long, value_name = "FILE")]
     regressions: Option<PathBuf>,
@@ -33,7 +33,7 @@ pub struct Keeping {
     pub budget: Option<Duration>,
 }
 
-impl Keeping {
+impl RegressionFlags {
     pub fn overrides(&self) -> Overrides {
         Overrides {
             regressions: self.regressions.clone(),

@@ -17,7 +17,7 @@ note: `--source` compiles the file as the root of a crate, with only the standar
 const UNRESOLVED: [&str; 3] = ["E0432", "E0433", "E0463"];
 
 /// The user's own errors if there are any, since those in generated code may follow from them.
-pub fn errors(output: &str, additions: &[Addition]) -> Vec<String> {
+pub fn explain(output: &str, additions: &[Addition]) -> Vec<String> {
     let (mut own, mut generated) = (Vec::new(), BTreeSet::new());
     let messages = output
         .lines()
