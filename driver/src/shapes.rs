@@ -4,7 +4,8 @@ pub use smallscope_macros::{Relational, test};
 #[doc(hidden)]
 pub use smallscope_runtime as __runtime;
 pub use smallscope_runtime::{
-    Allocator, Arguments, Condition, Model, Readable, Relational, Subject, Via,
+    Allocator, Arguments, Condition, Model, Readable, Relational, Representation, Subject,
+    ValidPointers, Via,
 };
 
 #[cfg(feature = "allocator")]

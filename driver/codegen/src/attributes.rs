@@ -10,6 +10,8 @@ use syn::{Attribute, Error, Expr, LitStr, Path, Result, Token, Type, WherePredic
 pub(crate) struct Options {
     pub rename: Option<LitStr>,
     pub transparent: Option<Span>,
+    /// The place of `unsafe(valid_pointers)`.
+    pub valid_pointers: Option<Span>,
     pub bound: Option<Punctuated<WherePredicate, Token![,]>>,
     /// The path of the `smallscope` crate.
     pub library: Option<Path>,
@@ -23,7 +25,10 @@ pub(crate) struct Options {
 
 impl Options {
     pub fn of_type(attributes: &[Attribute]) -> Result<Self> {
-        Self::parse(attributes, &["rename", "transparent", "bound", "crate"])
+        Self::parse(
+            attributes,
+            &["rename", "transparent", "bound", "crate", "unsafe"],
+        )
     }
 
     pub fn of_variant(attributes: &[Attribute]) -> Result<Self> {
@@ -87,6 +92,12 @@ impl Options {
                 let bound = value::<LitStr>(meta)?.parse_with(Punctuated::parse_terminated)?;
                 set(&mut self.bound, bound, meta)
             }
+            "unsafe" => meta.parse_nested_meta(|inner| match inner.path.get_ident() {
+                Some(name) if name == "valid_pointers" => {
+                    set(&mut self.valid_pointers, name.span(), &inner)
+                }
+                _ => Err(inner.error("expected `valid_pointers`")),
+            }),
             "crate" => set(&mut self.library, value(meta)?, meta),
             "skip" if meta.input.peek(Token![=]) => set(&mut self.skip, Some(value(meta)?), meta),
             "skip" => set(&mut self.skip, None, meta),

@@ -88,7 +88,7 @@ impl<'t> Visit<'t> for Finder<'_> {
             "PhantomData" => {}
             "HashSet" => self.collection(last, 1, hashed),
             "HashMap" => self.collection(last, 2, hashed),
-            "BTreeSet" => self.collection(last, 1, ordered),
+            "BTreeSet" | "BinaryHeap" => self.collection(last, 1, ordered),
             "BTreeMap" => self.collection(last, 2, ordered),
             _ => visit::visit_type_path(self, path),
         }

@@ -1,6 +1,7 @@
 //! Internal to smallscope: writes the conversion code for Rust types.
 //!
-//! The code is safe, and relies on no macro hygiene, so it may also be printed into a file.
+//! The code has `unsafe` only where the type says `unsafe(valid_pointers)`. It relies on no macro
+//! hygiene, so it may also be printed into a file.
 
 mod attributes;
 mod bounds;

@@ -25,6 +25,10 @@ pub fn relational(input: &DeriveInput, runtime: &Path) -> Result<TokenStream> {
         Some(library) => parse_quote!(#library::__runtime),
         None => runtime.clone(),
     };
+    if let (Some(span), Some(_)) = (options.valid_pointers, options.transparent) {
+        let message = "a `transparent` struct cannot make this promise; put it on the type that the pointers lead to";
+        return Err(Error::new(span, message));
+    }
     let generator = Generator {
         input,
         options,
@@ -190,11 +194,17 @@ impl<'i> Generator<'i> {
         let runtime = self.runtime;
         let Bodies {
             kind,
-            describe,
+            mut describe,
             read,
             build,
             records,
         } = bodies;
+        if self.options.valid_pointers.is_some() {
+            describe = quote! {
+                let smallscope_shape = #describe;
+                unsafe { smallscope_describer.trust(smallscope_shape) }
+            };
+        }
         let recipe = self.recipe(&records);
         let [readable, relational] = [quote!(#runtime::Readable), quote!(#runtime::Relational)]
             .map(|goal| {

@@ -13,6 +13,7 @@ use syn::{Error, parse_macro_input, parse_quote};
 /// | a struct | `transparent` | A spec sees only its one field. |
 /// | a type | `bound = "T: Relational + Ord"` | Replaces the inferred bounds. |
 /// | a type | `crate = path` | Where `smallscope` is, if it was renamed. |
+/// | a type | `unsafe(valid_pointers)` | Lets a `Contract`, a `Recorder` or `assert_on` follow its raw pointers. |
 /// | a field | `skip`, `skip = expression` | Hidden from the spec; built by `Default` or the expression. |
 /// | a field | `values = [-1, 0, i32::MAX]` | The values that it takes: any `IntoIterator`. |
 /// | a field | `index = Node` | Its integers are positions in a `Vec<Node>`, and a spec sees the nodes. |
@@ -20,7 +21,8 @@ use syn::{Error, parse_macro_input, parse_quote};
 /// | a field | `via = TheModel` | Generated and read through a `Model`. |
 ///
 /// A raw pointer that is not skipped is followed when the value is read. It must be null, lead to
-/// a value of its type, or lead to memory that the checked call freed.
+/// a value of its type, or lead to memory that the checked call freed. `unsafe(valid_pointers)`
+/// promises that of each pointer to the type, and of each that a value of the type leads to.
 #[proc_macro_derive(Relational, attributes(relational))]
 pub fn relational(input: TokenStream) -> TokenStream {
     let runtime = parse_quote!(::smallscope::__runtime);

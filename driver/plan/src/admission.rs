@@ -1,7 +1,7 @@
 //! Judging an input that no search produced.
 
 use alloy_lite::{Formula, Relation};
-use smallscope_runtime::Heap;
+use smallscope_runtime::{Heap, Representation};
 
 use super::ownership::{FACTS_FILE, OF_THE_SCOPE};
 use super::{Obligation, Plan, excerpt};
@@ -19,7 +19,9 @@ impl Plan {
             .collect();
         conditions.sort_by_key(|(reason, _)| reason.is_none());
         for (reason, formula) in conditions {
-            if reason.is_some_and(|reason| OF_THE_SCOPE.contains(&reason))
+            // The types' rules give each parameter objects of its own.
+            let is_aliased = matches!(heap.representation(), Representation::Aliased(..));
+            if reason.is_some_and(|reason| is_aliased || OF_THE_SCOPE.contains(&reason))
                 || evaluator
                     .formula(formula)
                     .map_err(|diagnostic| Error::at(diagnostic, sources))?

@@ -144,7 +144,9 @@ impl Binder<'_> {
                 });
             }
         }
-        Ok((bounds, substitution.formula(body)))
+        let body = substitution.formula(body);
+        crate::opaque::refuse_misuse(self.spelling.schema, self.model, self.layout, [&body])?;
+        Ok((bounds, body))
     }
 
     fn argument_for(&self, func: &Func, position: usize) -> Result<usize, Diagnostic> {

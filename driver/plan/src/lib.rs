@@ -28,6 +28,7 @@ mod machine;
 mod minimum;
 mod mismatch;
 mod mixing;
+mod opaque;
 pub mod ownership;
 mod presence;
 mod problem;
@@ -344,6 +345,7 @@ fn resolve(
     )?;
     let (model, layout) = laid_out(&document, spelling)?;
     mismatch::declarations(spelling, &model, &layout)
+        .and_then(|()| opaque::refuse_misuse_in_facts(spelling.schema, &model, &layout))
         .map_err(|diagnostic| Error::at(diagnostic, &model.sources))?;
     document.append(
         ownership::FACTS_FILE,

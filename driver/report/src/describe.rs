@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use smallscope_runtime::{
-    self as runtime, Heap, Hold, ObjectId, Passing, Schema, Shape, SigId, SigKind, Target, Value,
+    self as runtime, Heap, Hold, ObjectId, Passing, Representation, Schema, Shape, SigId, SigKind,
+    Target, Value,
 };
 
 use crate::counterexample::VERSION;
-use crate::{Content, Datum, FieldType, Form, Object, Record, Signature, State};
+use crate::{
+    Content, Datum, FieldType, Form, Object, Record, Signature, State, StoredRepresentation,
+};
 
 /// One name for each object of either state.
 pub struct Names {
@@ -206,5 +209,28 @@ pub fn state(schema: &Schema, heap: &Heap, names: &Names, when: alloy_lite::Stat
     State {
         arguments: fields(ObjectId::ROOT),
         objects: heap.objects().skip(1).map(object).collect(),
+        representation: representation(schema, heap.representation()).filter(|_| !is_after),
+    }
+}
+
+pub fn representation(
+    schema: &Schema,
+    representation: Representation,
+) -> Option<StoredRepresentation> {
+    let name = |field: usize| {
+        schema
+            .sig(SigId::CALL)
+            .fields
+            .get(field)
+            .map_or_else(|| field.to_string(), |own| own.name.clone())
+    };
+    match representation {
+        Representation::SpareCapacity => Some(StoredRepresentation::SpareCapacity),
+        Representation::Wrapped => Some(StoredRepresentation::Wrapped),
+        Representation::Borrowed => Some(StoredRepresentation::Borrowed),
+        Representation::Aliased(first, second) => {
+            Some(StoredRepresentation::Aliased(name(first), name(second)))
+        }
+        _ => None,
     }
 }

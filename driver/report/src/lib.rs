@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of how inputs are found or run. Its interface may change in any release.
 
+mod abbreviate;
 mod context;
 pub mod counterexample;
 pub mod describe;
@@ -26,7 +27,9 @@ pub use self::counterexample::{Binding, Changes, Counterexample, Failure, Fault,
 pub use self::fingerprint::fingerprint;
 pub use self::kept::Kept;
 pub use self::sequences::Sequences;
-pub use self::state::{Content, Datum, FieldType, Form, Object, Signature, State};
+pub use self::state::{
+    Content, Datum, FieldType, Form, Object, Signature, State, StoredRepresentation,
+};
 pub use self::tally::{CubeTally, Tally};
 pub use self::weakness::{Weakness, WeaknessKind};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Content, FieldType, Object, Record, Signature, State};
+use crate::{Content, FieldType, Object, Record, Signature, State, StoredRepresentation};
 
 const VERSION: u64 = 1;
 const ABOUT: &str =
@@ -65,6 +65,8 @@ struct Entry {
     arguments: Fields,
     /// By name, such as `Node$0`, which starts with the signature's.
     objects: BTreeMap<String, Fields>,
+    #[serde(default)]
+    representation: Option<StoredRepresentation>,
 }
 
 impl From<Entry> for Saved {
@@ -81,6 +83,7 @@ impl From<Entry> for Saved {
             state: State {
                 arguments: entry.arguments,
                 objects: entry.objects.into_iter().map(object).collect(),
+                representation: entry.representation,
             },
         }
     }
@@ -108,13 +111,15 @@ impl Saved {
     fn text(&self) -> String {
         let object = |own: &Object| format!("{}: {}", json(&own.name), line(&own.fields));
         let objects: Vec<String> = self.state.objects.iter().map(object).collect();
-        let members = [
+        let mut members = vec![
             format!("\"check\": {}", json(&self.check)),
             format!("\"scope\": {}", self.scope),
             format!("\"failure\": {}", json(&self.failure)),
             format!("\"arguments\": {}", line(&self.state.arguments)),
             format!("\"objects\": {{{}}}", lines(&objects, 3)),
         ];
+        let representation = self.state.representation.iter();
+        members.extend(representation.map(|own| format!("\"representation\": {}", json(own))));
         format!("{{{}}}", lines(&members, 2))
     }
 }

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 
 use smallscope_runtime::{
-    Form, Heap, ObjectId, Passing, Schema, Shape, SigId, SigKind, Target, Value,
+    Form, Heap, Hold, ObjectId, Passing, Representation, Schema, Shape, SigId, SigKind, Target,
+    Value,
 };
 
-use crate::{Content, Datum, Object, State};
+use crate::{Content, Datum, Object, State, StoredRepresentation};
 
 type Fields = BTreeMap<String, Content>;
 
-/// Building an input recurses along its boxes.
-pub const MAX_OBJECTS: usize = 1024;
+/// Building an input recurses along the links that own their objects.
+pub const MAX_DEPTH: usize = 1024;
+/// A contract saves no input with more objects, so none of its inputs is too deep.
+pub const MAX_OBJECTS: usize = MAX_DEPTH;
 
 /// The objects are numbered breadth-first. Fails with the first thing that does not fit.
 pub fn restore(schema: &Schema, state: &State) -> Result<Heap, String> {
@@ -31,6 +34,63 @@ pub fn restore_call(
         new.heap.set_origin(object, old.named.get(name).copied());
     }
     Ok([old.heap, new.heap])
+}
+
+fn representation(
+    schema: &Schema,
+    stored: Option<&StoredRepresentation>,
+) -> Result<Representation, String> {
+    let field = |name: &String| {
+        schema
+            .sig(SigId::CALL)
+            .fields
+            .iter()
+            .position(|own| own.name == *name)
+    };
+    Ok(match stored {
+        None => Representation::Usual,
+        Some(StoredRepresentation::SpareCapacity) => Representation::SpareCapacity,
+        Some(StoredRepresentation::Wrapped) => Representation::Wrapped,
+        Some(StoredRepresentation::Borrowed) => Representation::Borrowed,
+        Some(StoredRepresentation::Aliased(first, second)) => {
+            let fields = field(first)
+                .zip(field(second))
+                .map(|(a, b)| (a.min(b), a.max(b)));
+            let (a, b) = fields
+                .filter(|&(a, b)| schema.can_alias(a, b))
+                .ok_or_else(|| {
+                    format!("`{first}` and `{second}` are not two `&` parameters of one type")
+                })?;
+            Representation::Aliased(a, b)
+        }
+    })
+}
+
+/// How deeply a2j recurses: it builds each object where an owning link first leads to it.
+fn depth(schema: &Schema, heap: &Heap) -> usize {
+    let mut is_built = vec![false; heap.object_count()];
+    let mut deepest = 0;
+    let mut pending = Vec::from_iter(heap.objects().map(|object| (object, 0)));
+    pending.reverse();
+    while let Some((object, depth)) = pending.pop() {
+        if std::mem::replace(&mut is_built[object.index()], true) {
+            continue;
+        }
+        deepest = deepest.max(depth);
+        let first_child = pending.len();
+        for (index, field) in schema.sig(heap.sig(object)).fields.iter().enumerate() {
+            let shapes = field.shape.key().into_iter().chain([&field.shape]).cycle();
+            for (&item, shape) in heap.items(object, index).iter().zip(shapes) {
+                if let Value::Object(child) = item
+                    && (shape.hold.is_sole_owner() || shape.hold == Hold::Rc)
+                {
+                    pending.push((child, depth + 1));
+                }
+            }
+        }
+        pending[first_child..].reverse();
+    }
+    deepest
 }
 
 struct Restorer<'a> {
@@ -53,14 +113,18 @@ impl<'a> Restorer<'a> {
             named: BTreeMap::new(),
             fields: vec![&state.arguments],
         };
+        let representation = representation(schema, state.representation.as_ref())?;
+        restorer.heap.set_representation(representation);
         let mut next = 0;
         while let Some(&fields) = restorer.fields.get(next) {
-            // Only those that the arguments reach count: a trace's calls are restored one by one.
-            if next > MAX_OBJECTS {
-                return Err(format!("it has more than {MAX_OBJECTS} objects"));
-            }
             restorer.fill(ObjectId(next as u32), fields)?;
             next += 1;
+        }
+        if let Representation::Aliased(first, second) = representation {
+            restorer.heap.repeat_argument(first, second);
+        }
+        if depth(schema, &restorer.heap) > MAX_DEPTH {
+            return Err(format!("its objects are nested more than {MAX_DEPTH} deep"));
         }
         Ok(restorer)
     }
@@ -82,7 +146,8 @@ impl<'a> Restorer<'a> {
         }
         for (index, field) in fields.iter().enumerate() {
             let is_consumed = self.schema.parameters.get(index) == Some(&Passing::Value);
-            if object == ObjectId::ROOT && self.is_after && is_consumed {
+            let is_alias = matches!(self.heap.representation(), Representation::Aliased(_, second) if second == index);
+            if object == ObjectId::ROOT && (self.is_after && is_consumed || is_alias) {
                 continue;
             }
             let (name, shape) = (&field.name, &field.shape);

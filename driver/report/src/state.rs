@@ -6,8 +6,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use alloy_lite::words::listed;
 use smallscope_runtime::{Float, Precision};
+
+use crate::abbreviate;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signature {
@@ -47,6 +48,34 @@ pub struct State {
     /// Before the call, every parameter. After it, those that it did not consume, and `result`.
     pub arguments: BTreeMap<String, Content>,
     pub objects: Vec<Object>,
+    /// How an input is laid out, unless in the usual way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub representation: Option<StoredRepresentation>,
+}
+
+/// A [`Representation`](smallscope_runtime::Representation) that names its parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StoredRepresentation {
+    SpareCapacity,
+    Wrapped,
+    Borrowed,
+    Aliased(String, String),
+}
+
+impl fmt::Display for StoredRepresentation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::SpareCapacity => {
+                f.write_str("each collection or string that can grow has spare capacity")
+            }
+            Self::Wrapped => f.write_str("each `VecDeque` wraps around the end of its buffer"),
+            Self::Borrowed => f.write_str("each `Cow` is borrowed"),
+            Self::Aliased(first, second) => {
+                write!(f, "`{first}` and `{second}` refer to one value")
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +124,13 @@ impl State {
             return None;
         };
         self.objects.iter().find(|object| object.name == *name)
+    }
+}
+
+impl Datum {
+    /// An integer of a spec, which may stand for a float.
+    pub fn of_int(int: i128) -> Self {
+        Float::of_code(int).map_or(Datum::Int(int), Datum::Float)
     }
 }
 
@@ -160,7 +196,7 @@ impl fmt::Display for Datum {
             Datum::Float(float) => write!(f, "{float}"),
             Datum::Bool(truth) => write!(f, "{truth}"),
             Datum::Char(letter) => write!(f, "{letter:?}"),
-            Datum::Text(text) => write!(f, "{text:?}"),
+            Datum::Text(text) => f.write_str(&abbreviate::text(text)),
             Datum::Name(name) => f.write_str(name),
         }
     }
@@ -171,10 +207,10 @@ impl fmt::Display for Content {
         match self {
             Content::Nothing => f.write_str("none"),
             Content::One(datum) => datum.fmt(f),
-            Content::Items(items) => write!(f, "[{}]", listed(items.iter().map(Datum::to_string))),
+            Content::Items(items) => write!(f, "[{}]", abbreviate::items(items, Datum::to_string)),
             Content::Entries(entries) => {
-                let entries = entries.iter().map(|(key, value)| format!("{key}: {value}"));
-                write!(f, "{{{}}}", listed(entries))
+                let entry = |(key, value): &(Datum, Datum)| format!("{key}: {value}");
+                write!(f, "{{{}}}", abbreviate::items(entries, entry))
             }
         }
     }

@@ -59,6 +59,11 @@ struct Column {
 pub(crate) struct Survey {
     /// By object: the field through which it was first reached.
     parents: Vec<Option<Place>>,
+    /// By object: its position in that field.
+    positions: Vec<usize>,
+    /// By object and then by signature of the items: the first arena that the object encloses.
+    enclosed: Vec<Option<Place>>,
+    sig_count: usize,
     queue: Vec<ObjectId>,
     arenas: Vec<(Place, SigId)>,
     columns: Vec<Column>,
@@ -71,6 +76,7 @@ impl Survey {
         self.result = schema.result();
         self.parents.clear();
         self.parents.resize(heap.object_count(), None);
+        self.positions.resize(heap.object_count(), 0);
         self.arenas.clear();
         self.columns.clear();
         self.queue.clear();
@@ -80,6 +86,20 @@ impl Survey {
             next += 1;
             for field in 0..heap.slots(object).len() {
                 self.visit(schema, heap, Place { object, field });
+            }
+        }
+        self.sig_count = schema.sigs.len();
+        self.enclosed.clear();
+        self.enclosed
+            .resize(heap.object_count() * self.sig_count, None);
+        for &(arena, item) in &self.arenas {
+            let mut outer = Some(arena);
+            while let Some(Place { object, .. }) = outer
+                && let first @ None =
+                    &mut self.enclosed[object.index() * self.sig_count + item.index()]
+            {
+                *first = Some(arena);
+                outer = self.parents[object.index()];
             }
         }
     }
@@ -104,9 +124,10 @@ impl Survey {
             if shape.hold == Hold::Arena {
                 self.arenas.push((place, item));
             }
-            for value in heap
+            for (position, value) in heap
                 .items(place.object, place.field)
                 .iter()
+                .enumerate()
                 .skip(first)
                 .step_by(step)
             {
@@ -114,6 +135,7 @@ impl Survey {
                     && self.parents[child.index()].is_none()
                 {
                     self.parents[child.index()] = Some(place);
+                    self.positions[child.index()] = position;
                     self.queue.push(child);
                 }
             }
@@ -133,22 +155,21 @@ impl Survey {
         outward.last().unwrap_or(place).field
     }
 
-    fn arena<'h>(&self, heap: &'h Heap, column: &Column) -> &'h [Value] {
+    fn arena(&self, column: &Column) -> Option<Place> {
         let of_its_type = self.arenas.iter().filter(|(_, item)| *item == column.item);
         let arenas = of_its_type.map(|&(arena, _)| arena);
         let within =
-            |outer| (arenas.clone()).find(|arena| self.enclosing(arena.object).any(|o| o == outer));
+            |outer: ObjectId| self.enclosed[outer.index() * self.sig_count + column.item.index()];
         let in_the_call = || {
             let own = self.argument(column.place);
-            arenas.clone().min_by_key(|&arena| {
+            arenas.min_by_key(|&arena| {
                 let argument = self.argument(arena);
                 (argument != own, Some(argument) == self.result)
             })
         };
         let enclosing = self.enclosing(column.place.object);
         let mut inner = enclosing.take_while(|&object| object != ObjectId::ROOT);
-        let nearest = inner.find_map(within).or_else(in_the_call);
-        nearest.map_or(&[], |arena| heap.items(arena.object, arena.field))
+        inner.find_map(within).or_else(in_the_call)
     }
 
     /// Replaces every index by `convert(arena, column, index)`. Returns a place where that failed.
@@ -160,8 +181,10 @@ impl Survey {
         let mut failure = None;
         for column in &self.columns {
             let Place { object, field } = column.place;
+            let arena = self.arena(column);
             let mut converted = |heap: &Heap, value| {
-                convert(self.arena(heap, column), column, value).unwrap_or_else(|| {
+                let items = arena.map_or(&[][..], |arena| heap.items(arena.object, arena.field));
+                convert(items, column, value).unwrap_or_else(|| {
                     failure.get_or_insert(column.place);
                     Value::None
                 })
@@ -192,10 +215,13 @@ impl Survey {
         self.take(schema, heap);
         let failure = self.convert(heap, |arena, column, value| match value {
             Value::None => Some(column.none.map_or(Value::None, Value::Int)),
-            _ => {
-                let position = arena.iter().position(|&item| item == value)? as i128;
-                (Some(position) != column.none).then_some(Value::Int(position))
+            Value::Object(item) => {
+                let position = self.positions[item.index()];
+                let is_there = arena.get(position) == Some(&value);
+                (is_there && Some(position as i128) != column.none)
+                    .then_some(Value::Int(position as i128))
             }
+            _ => None,
         });
         failure.is_none()
     }
@@ -234,8 +260,7 @@ impl Survey {
         };
         let in_its_place = || {
             let owner = self.counterpart(before, after, parent.object)?;
-            let mut items = after.items(parent.object, parent.field).iter();
-            let position = items.position(|&item| item == Value::Object(object))?;
+            let position = self.positions[object.index()];
             match *before.items(owner, parent.field).get(position)? {
                 Value::Object(old) => Some(old),
                 _ => None,

@@ -37,7 +37,14 @@ impl<T: Readable> Converter<T> {
         Ok(Self::of(Arc::new(description), 0))
     }
 
-    /// The same, and a converter for a result that has the same schema, in which it is the second slot.
+    /// The same, to read values that the user's code made. Fails if that might be unsound.
+    pub fn for_given(name: &str) -> Result<Self, SetupError> {
+        let converter = Self::new(name)?;
+        converter.description.allows_given_values()?;
+        Ok(converter)
+    }
+
+    /// A converter for `T`, and one for a result that has the same schema, in which it is the second slot.
     pub fn with_result<R: Readable>(name: &str) -> Result<(Self, Converter<R>), SetupError> {
         let description = Arc::new(Describer::call(|fields| {
             fields.add_parameter::<T>(name, Passing::Shared);

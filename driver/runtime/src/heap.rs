@@ -1,6 +1,6 @@
 //! A flat instance: objects with slots, in buffers that are reused from input to input.
 
-use crate::{Schema, SigId};
+use crate::{Representation, Schema, SigId};
 use std::fmt;
 
 /// An object in a [`Heap`]. They are numbered as they are added.
@@ -76,7 +76,8 @@ impl<'h> Run<'h> {
 
 /// The state before a call, or after it.
 ///
-/// Two heaps are equal if their objects agree, number by number, in signature and content.
+/// Two heaps are equal if their objects agree, number by number, in signature and content, and
+/// their representations do.
 /// Origins are not compared. Objects that the root does not reach are never built.
 #[derive(Clone, Default)]
 pub struct Heap {
@@ -86,6 +87,7 @@ pub struct Heap {
     lists: Vec<Vec<Value>>,
     list_count: usize,
     text: String,
+    representation: Representation,
 }
 
 impl Heap {
@@ -109,6 +111,18 @@ impl Heap {
         self.slots.clear();
         self.list_count = 0;
         self.text.clear();
+        self.representation = Representation::Usual;
+    }
+
+    /// How a2j lays the values out.
+    #[inline]
+    pub fn representation(&self) -> Representation {
+        self.representation
+    }
+
+    /// Two parameters that are to be aliased must hold the same; [`Heap::represented`] sees to that.
+    pub fn set_representation(&mut self, representation: Representation) {
+        self.representation = representation;
     }
 
     /// Becomes a copy of `other`, in the memory that it has.
@@ -116,6 +130,7 @@ impl Heap {
         self.objects.clone_from(&other.objects);
         self.slots.clone_from(&other.slots);
         self.text.clone_from(&other.text);
+        self.representation = other.representation;
         self.list_count = 0;
         for items in &other.lists[..other.list_count] {
             let list = self.add_list();
@@ -352,7 +367,9 @@ impl PartialEq for Heap {
                 && self.slots(object).len() == other.slots(object).len()
                 && fields.all(|(ours, theirs)| self.content(ours).eq(other.content(theirs)))
         };
-        self.object_count() == other.object_count() && self.objects().all(same_object)
+        self.representation == other.representation
+            && self.object_count() == other.object_count()
+            && self.objects().all(same_object)
     }
 }
 
@@ -378,6 +395,9 @@ impl fmt::Debug for Heap {
             }
             f.write_str("; ")?;
         }
-        Ok(())
+        match self.representation {
+            Representation::Usual => Ok(()),
+            other => other.fmt(f),
+        }
     }
 }

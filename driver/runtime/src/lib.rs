@@ -21,10 +21,12 @@ mod passed;
 mod read;
 mod recipe;
 mod relational;
+mod representation;
 mod schema;
 mod session;
 mod sources;
 mod subject;
+mod trust;
 mod types;
 mod watch;
 mod wire;
@@ -40,12 +42,15 @@ pub use number::{Float, IntKind, Precision};
 pub use outcome::{Fault, Outcome, Phase, Place, SetupError};
 pub use recipe::{Argument, Constructor, Member, Recipe, Recipes, RustType, RustTypeId};
 pub use relational::{Readable, Relational};
+pub use representation::Representation;
 pub use schema::{
-    Enum, EnumId, Field, Form, Hold, Literal, Passing, Schema, Shape, Sig, SigId, SigKind, Target,
+    Container, Enum, EnumId, Field, Form, Hold, Literal, Passing, Schema, Shape, Sig, SigId,
+    SigKind, Target,
 };
 pub use session::caught;
 pub use sources::SOURCES;
 pub use subject::{Condition, Subject};
+pub use trust::ValidPointers;
 pub use types::{Arguments, Model, Via};
 pub use watch::{Sighting, Watch, Watched};
 pub use wire::Wire;

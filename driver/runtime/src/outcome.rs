@@ -18,7 +18,8 @@ pub enum Outcome {
     /// The function returned, the state after was read, and everything was dropped.
     Returned,
     /// The heap is no value of the types, so the function was not called: two items of a set or
-    /// two keys of a map are equal, or an index refers into another structure's arena.
+    /// two keys of a map are equal, an index refers into another structure's arena, or two
+    /// parameters that are to be aliased are not `&` references of one type.
     NoValue,
     Failed(Fault),
 }

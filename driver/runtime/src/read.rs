@@ -36,8 +36,10 @@ pub struct Reader<'a> {
     has_borrows: bool,
     place: Place,
     fault: Option<Fault>,
-    /// Whether some value was read through a model, which may hide or copy its pointers.
-    pub(crate) has_models: bool,
+    /// Whether code of the user's may run during the read, and try to change what is being read.
+    pub(crate) runs_user_code: bool,
+    /// Whether some value was read whose owners cannot be counted, as a model's or a shared slice's.
+    pub(crate) hides_owners: bool,
     /// Models and lock guards, which pending objects may lie in.
     kept: Vec<*mut (dyn Kept + 'a)>,
 }
@@ -69,7 +71,8 @@ impl<'a> Reader<'a> {
                 field: 0,
             },
             fault: None,
-            has_models: false,
+            runs_user_code: description.traits.reads_with_user_code,
+            hides_owners: false,
             kept: Vec::new(),
         }
     }
@@ -224,6 +227,10 @@ impl<'a> Reader<'a> {
         node.node_type = Some(node_type);
         node.weak_links += 1;
         Value::None
+    }
+
+    pub(crate) fn set_representation(&mut self, representation: crate::Representation) {
+        self.heap.set_representation(representation);
     }
 
     pub(crate) fn nodes(&mut self) -> &mut Nodes {

@@ -34,7 +34,7 @@ pub struct RustType {
 /// It mirrors [`Relational::build`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Recipe {
-    /// An integer, `bool`, `char` or string.
+    /// A number, `bool`, `char` or string.
     Scalar,
     /// It takes no slot.
     Unit,
@@ -56,6 +56,13 @@ pub enum Recipe {
     Via(RustTypeId),
     /// The real value of this model.
     Real(RustTypeId),
+    /// An object whose slots are the arguments of its type's `new`.
+    New(Vec<RustTypeId>),
+    /// `can_borrow` says whether it obeys `Representation::Borrowed`.
+    Cow {
+        owned: RustTypeId,
+        can_borrow: bool,
+    },
     Struct(Constructor),
     Transparent(Constructor),
     Enum(Vec<Constructor>),

@@ -26,6 +26,11 @@ impl Kind {
     }
 
     #[inline(always)]
+    pub(crate) const fn is_scalar(self) -> bool {
+        matches!(self, Kind::Scalar)
+    }
+
+    #[inline(always)]
     pub(crate) const fn is_object(self) -> bool {
         matches!(self, Kind::Object)
     }

@@ -144,6 +144,23 @@ pub struct Shape {
     pub through_cell: bool,
     /// The values that `#[relational(values = …)]` gives the items, sorted and distinct.
     pub values: Option<Vec<Literal>>,
+    /// What holds the items of a sequence.
+    pub container: Container,
+    /// What holds the bytes of a string.
+    pub text: Container,
+}
+
+/// What decides which [`Representation`](crate::Representation)s a sequence or a string has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Container {
+    /// It has only one, as an array or a slice does.
+    Fixed,
+    /// A `Vec` or a `String`.
+    Vec,
+    Deque,
+    /// A `BinaryHeap`. The order of its items is not part of its value.
+    Heap,
+    Cow,
 }
 
 impl Shape {
@@ -156,6 +173,8 @@ impl Shape {
             storage: 0,
             through_cell: false,
             values: None,
+            container: Container::Fixed,
+            text: Container::Fixed,
         }
     }
 

@@ -3,9 +3,12 @@
 use crate::arena::Survey;
 use crate::build::{Boxes, Built};
 use crate::describe::Description;
-use crate::memory::{Audit, Births, Ledger, Nodes, tracked};
+use crate::memory::{Audit, Births, Ledger, Nodes, Ours, tracked};
 use crate::read::Pending;
-use crate::{Builder, Condition, Fault, Heap, ObjectId, Outcome, Phase, Reader, Subject, passed};
+use crate::{
+    Builder, Condition, Fault, Heap, ObjectId, Outcome, Phase, Reader, Representation, Subject,
+    passed,
+};
 use std::any::Any;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -25,6 +28,8 @@ pub(crate) struct Session {
     /// The input with positions for its indices.
     lowered: Heap,
     audit: Audit,
+    /// The position of the argument that another is an alias of.
+    aliased: Option<usize>,
 }
 
 impl Session {
@@ -41,6 +46,7 @@ impl Session {
             survey: Survey::default(),
             lowered: Heap::default(),
             audit: Audit::default(),
+            aliased: None,
         }
     }
 
@@ -53,7 +59,7 @@ impl Session {
         let outcome = match (self.build::<M, F>(before, after.is_some()), after) {
             (Err(outcome), _) => outcome,
             (Ok(owners), _) if self.built.has_collision => {
-                self.abandon(owners);
+                self.abandon(owners, false);
                 Outcome::NoValue
             }
             (Ok(owners), Some(after)) => outcome(self.call(function, owners, before, after)),
@@ -80,11 +86,11 @@ impl Session {
             Err(_) => Ok(None),
             Ok(mut owners) => {
                 self.ledger.births = Births::None;
-                let has_value = !self.built.has_collision;
+                let (has_value, aliased) = (!self.built.has_collision, self.aliased);
                 // SAFETY: a `bool` borrows nothing.
-                let judge = || has_value.then(|| unsafe { condition.call(&mut owners) });
+                let judge = || has_value.then(|| unsafe { condition.call(&mut owners, aliased) });
                 let verdict = self.phase(Phase::Call, judge);
-                self.abandon(owners);
+                self.abandon(owners, F::MAY_TAKE);
                 verdict
             }
         };
@@ -101,6 +107,15 @@ impl Session {
         self.enter(Phase::Build);
         let schema = &self.description.schema;
         self.ledger.is_auditing = is_for_call || !self.description.shared_layouts.is_empty();
+        self.aliased = None;
+        if let Representation::Aliased(first, second) = before.representation() {
+            match [first, second].map(|field| schema.argument_of(field)) {
+                [Some(first), Some(second)] if first < second && F::can_alias(first, second) => {
+                    self.aliased = (second < F::values().len()).then_some(first);
+                }
+                _ => return Err(Outcome::NoValue),
+            }
+        }
         let mut heap = before;
         self.built.prepare(
             heap,
@@ -135,8 +150,11 @@ impl Session {
         if !self.description.shared_layouts.is_empty() {
             self.ledger.births = Births::Shared;
         }
+        let aliased = self.aliased;
         // SAFETY: the result is dropped first, or not at all.
-        let called = self.phase(Phase::Call, || unsafe { function.call(&mut owners) });
+        let called = self.phase(Phase::Call, || unsafe {
+            function.call(&mut owners, aliased)
+        });
         self.ledger.births = Births::None;
         let (mut result, panic) = match called {
             Ok(result) => (ManuallyDrop::new(Some(result)), Ok(())),
@@ -151,6 +169,9 @@ impl Session {
             let is_corrupt = read.as_ref().is_err_and(Fault::forbids_drop);
             if self.description.has_arenas && !is_cut_short {
                 read = read.and(self.resolve_indices(before, after));
+            }
+            if let Representation::Aliased(first, second) = before.representation() {
+                after.repeat_argument(first, second);
             }
             if is_corrupt || (is_cut_short && has_raw) {
                 return panic.and(read);
@@ -231,11 +252,18 @@ impl Session {
 
     /// Gets rid of arguments that may break their types' invariants. With raw pointers among them
     /// a `Drop` could then loop or crash, so their memory is freed without running it.
-    fn abandon<T>(&mut self, owners: T) {
+    /// `were_open` says whether code of the user's had them by value or by `&mut`.
+    fn abandon<T>(&mut self, owners: T, were_open: bool) {
         if self.description.has_raw {
             std::mem::forget(owners);
-            // SAFETY: the arguments are forgotten.
-            unsafe { Audit::discard(&self.nodes, &mut self.ledger, self.built.ran_user_code) }
+            let traits = self.description.traits;
+            let ours = match were_open || traits.lets_go || traits.reads_with_user_code {
+                true => Ours::RawNodes,
+                false if self.built.ran_user_code => Ours::Nodes,
+                false => Ours::AllBlocks,
+            };
+            // SAFETY: the arguments are forgotten, and no code could take what `ours` names out of them.
+            unsafe { Audit::discard(&self.nodes, &mut self.ledger, ours) }
         } else {
             // The function was not called, so it is not to blame for what a `Drop` does here.
             let _ = self.drop_values(|| drop(owners), None);

@@ -5,7 +5,7 @@
 //! dropped before the arguments are.
 
 use crate::{Cookbook, Fields, Passing, Readable, Relational, SlotWriter, Slots};
-use std::any::{TypeId, type_name};
+use std::any::{Any, TypeId, type_name};
 
 /// A parameter's type. `Marker` only keeps the implementations apart.
 #[doc(hidden)]
@@ -13,7 +13,7 @@ use std::any::{TypeId, type_name};
     message = "smallscope cannot generate a parameter of type `{Self}`",
     note = "a parameter is a `T`, `&T`, `&mut T`, `&[T]` or `&mut [T]` where `T` is `Relational`, or a `&str`"
 )]
-pub trait Parameter<Marker>: 'static {
+pub trait Parameter<Marker>: Sized + 'static {
     const PASSING: Passing;
     /// What the argument is, or refers to.
     type Value: 'static;
@@ -24,6 +24,15 @@ pub trait Parameter<Marker>: 'static {
     /// # Safety
     /// The argument, and all that borrows from it, must be gone before `owner` is changed.
     unsafe fn lend(owner: &mut Option<Self::Owner>) -> Self;
+
+    fn describe(name: &str, fields: &mut Fields<'_>) {
+        fields.add_parameter::<Self::Owner>(name, Self::PASSING);
+    }
+
+    /// A copy of `other`, if that is an `Option<Self>` and this is a `&` reference.
+    fn alias(_other: &dyn Any) -> Option<Self> {
+        None
+    }
 }
 
 #[doc(hidden)]
@@ -46,7 +55,7 @@ impl<T: Relational> Parameter<marker::Value> for T {
 }
 
 macro_rules! reference {
-    ([$($generic:ident)?] $marker:ident, $passing:ident, [$($mut:tt)?] $target:ty, $value:ty, $owner:ty) => {
+    ([$($generic:ident)?] $marker:ident, $passing:ident, [$($mut:tt)?] $target:ty, $value:ty, $owner:ty, $add:ident, $alias:expr) => {
         impl<$($generic: Relational)?> Parameter<marker::$marker> for &'static $($mut)? $target {
             const PASSING: Passing = Passing::$passing;
             type Value = $value;
@@ -59,15 +68,27 @@ macro_rules! reference {
                 // SAFETY: the caller ends the borrow in time.
                 unsafe { &$($mut)? *std::ptr::from_mut::<$target>(&mut **owner) }
             }
+
+            fn describe(name: &str, fields: &mut Fields<'_>) {
+                fields.$add::<$owner>(name, Passing::$passing);
+            }
+
+            fn alias(other: &dyn Any) -> Option<Self> {
+                $alias(other)
+            }
         }
     };
 }
 
-reference!([T] Reference, Shared, [] T, T, Box<T>);
-reference!([T] Reference, Mutable, [mut] T, T, Box<T>);
-reference!([T] Slice, Shared, [] [T], Vec<T>, Vec<T>);
-reference!([T] Slice, Mutable, [mut] [T], Vec<T>, Vec<T>);
-reference!([] Slice, Shared, [] str, String, String);
+fn copy<T: Copy + 'static>(other: &dyn Any) -> Option<T> {
+    *other.downcast_ref()?
+}
+
+reference!([T] Reference, Shared, [] T, T, Box<T>, add_parameter, copy);
+reference!([T] Reference, Mutable, [mut] T, T, Box<T>, add_parameter, |_| None);
+reference!([T] Slice, Shared, [] [T], Vec<T>, Vec<T>, add_slice, copy);
+reference!([T] Slice, Mutable, [mut] [T], Vec<T>, Vec<T>, add_slice, |_| None);
+reference!([] Slice, Shared, [] str, String, String, add_slice, copy);
 
 /// Compiles only for a parameter's type, so that an error can point at the parameter.
 #[doc(hidden)]
@@ -91,6 +112,10 @@ pub trait Subject<Marker>: Send + Sync + 'static {
     #[doc(hidden)]
     type Result: Readable;
 
+    /// Whether a call can take over memory of an argument's, which it gets by value or by `&mut`.
+    #[doc(hidden)]
+    const MAY_TAKE: bool;
+
     /// The type and the type's name of each parameter's value.
     #[doc(hidden)]
     fn values() -> Vec<(TypeId, &'static str)>;
@@ -104,10 +129,16 @@ pub trait Subject<Marker>: Send + Sync + 'static {
     #[doc(hidden)]
     fn build(slots: &mut Slots<'_, '_>) -> Self::Owners;
 
+    /// Whether these arguments are `&` references of one type, or the second is not taken.
+    #[doc(hidden)]
+    fn can_alias(first: usize, second: usize) -> bool;
+
+    /// An argument that has no owner is an alias of the one at `aliased`.
+    ///
     /// # Safety
     /// The result must be dropped before `owners` is changed.
     #[doc(hidden)]
-    unsafe fn call(&self, owners: &mut Self::Owners) -> Self::Result;
+    unsafe fn call(&self, owners: &mut Self::Owners, aliased: Option<usize>) -> Self::Result;
 
     #[doc(hidden)]
     fn read<'a>(owners: &'a Self::Owners, slots: &mut SlotWriter<'_, 'a>);
@@ -127,12 +158,15 @@ macro_rules! arity {
             type Owners = ($(Option<$type::Owner>,)*);
             type Result = R;
 
+            const MAY_TAKE: bool = false
+                $(|| !matches!($type::PASSING, Passing::Shared) && std::mem::needs_drop::<$type::Value>())*;
+
             fn values() -> Vec<(TypeId, &'static str)> {
                 vec![$((TypeId::of::<$type::Value>(), type_name::<$type::Value>())),*]
             }
 
             fn describe(names: &[&str], fields: &mut Fields<'_>) {
-                $(fields.add_parameter::<$type::Owner>(names[$index], $type::PASSING);)*
+                $(<$type as Parameter<$marker>>::describe(names[$index], fields);)*
             }
 
             fn recipes(names: &[&str], book: &mut Cookbook) {
@@ -141,13 +175,24 @@ macro_rules! arity {
 
             #[inline]
             fn build(slots: &mut Slots<'_, '_>) -> Self::Owners {
-                ($(Some(slots.take::<$type::Owner>()),)*)
+                ($(slots.take_argument::<$type::Owner>(),)*)
+            }
+
+            fn can_alias(first: usize, second: usize) -> bool {
+                let types: &[(TypeId, Passing)] = &[$((TypeId::of::<$type>(), $type::PASSING)),*];
+                types.get(second).is_none_or(|own| own.1 == Passing::Shared && *own == types[first])
             }
 
             #[inline]
-            unsafe fn call(&self, owners: &mut Self::Owners) -> R {
+            unsafe fn call(&self, owners: &mut Self::Owners, aliased: Option<usize>) -> R {
                 // SAFETY: the function accepts any lifetime, so only its result can keep a borrow.
-                unsafe { self($($type::lend(&mut owners.$index)),*) }
+                let lent = ($(owners.$index.is_some().then(|| unsafe { $type::lend(&mut owners.$index) }),)*);
+                let aliases = ($(None::<$type>,)*);
+                let aliases = aliased.map_or(aliases, |first| {
+                    let all: &[&dyn Any] = &[$(&lent.$index),*];
+                    ($($type::alias(all[first]),)*)
+                });
+                self($(lent.$index.or(aliases.$index).expect("an argument is built or aliased")),*)
             }
 
             #[inline]

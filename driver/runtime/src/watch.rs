@@ -45,6 +45,7 @@ impl Watch {
     pub fn new<M, A: Arguments<M>, R: Readable>(names: &[&str]) -> Result<Self, SetupError> {
         let types = (A::types(), TypeId::of::<R>());
         let description = describe_call::<R>(names, types.0.len(), A::describe)?;
+        description.allows_given_values()?;
         Ok(Watch {
             allocator: require_allocator(&description.schema),
             description,

@@ -1,9 +1,9 @@
 //! Bytes for a pipe between two processes that were built from this same source.
 
 use crate::{
-    Argument, Constructor, Enum, EnumId, Fault, Field, Form, Heap, Hold, IntKind, Literal, Member,
-    ObjectId, Outcome, Passing, Phase, Place, Precision, Recipe, Recipes, RustType, Schema, Shape,
-    Sig, SigId, SigKind, Target, Value,
+    Argument, Constructor, Container, Enum, EnumId, Fault, Field, Form, Heap, Hold, IntKind,
+    Literal, Member, ObjectId, Outcome, Passing, Phase, Place, Precision, Recipe, Recipes,
+    Representation, RustType, Schema, Shape, Sig, SigId, SigKind, Target, Value,
 };
 use std::sync::Arc;
 
@@ -159,12 +159,21 @@ cases! {
         7 Recipe::Map { 0: a, 1: b } 8 Recipe::Cell { 0: a } 9 Recipe::Box { 0: a }
         10 Recipe::Counted { 0: a } 11 Recipe::Weak { 0: a } 12 Recipe::Raw { 0: a }
         13 Recipe::Via { 0: a } 14 Recipe::Real { 0: a } 15 Recipe::Struct { 0: a }
-        16 Recipe::Transparent { 0: a } 17 Recipe::Enum { 0: a }
+        16 Recipe::Transparent { 0: a } 17 Recipe::Enum { 0: a } 18 Recipe::New { 0: a }
+        19 Recipe::Cow { owned: a, can_borrow: b }
     }
     impl for Sig { 0 Sig { name: a, rust_name: b, kind: c, fields: d, has_drop: e } }
     impl for Enum { 0 Enum { name: a, rust_name: b, values: c, rust_values: d } }
     impl for Field { 0 Field { name: a, rust_name: b, shape: c } }
-    impl for Shape { 0 Shape { form: a, target: b, hold: c, storage: d, through_cell: e, values: f } }
+    impl for Shape { 0 Shape { form: a, target: b, hold: c, storage: d, through_cell: e, values: f, container: g, text: h } }
+    impl for Container {
+        0 Container::Fixed {} 1 Container::Vec {} 2 Container::Deque {} 3 Container::Heap {}
+        4 Container::Cow {}
+    }
+    impl for Representation {
+        0 Representation::Usual {} 1 Representation::SpareCapacity {} 2 Representation::Wrapped {}
+        3 Representation::Borrowed {} 4 Representation::Aliased { 0: first, 1: second }
+    }
     impl for Passing { 0 Passing::Value {} 1 Passing::Shared {} 2 Passing::Mutable {} }
     impl for Literal { 0 Literal::Int { 0: int } 1 Literal::Text { 0: text } }
     impl for SigKind {
@@ -207,6 +216,7 @@ const LIST: u8 = 4;
 
 impl Wire for Heap {
     fn encode(&self, bytes: &mut Vec<u8>) {
+        self.representation().encode(bytes);
         self.object_count().encode(bytes);
         for object in self.objects() {
             self.sig(object).0.encode(bytes);
@@ -225,6 +235,7 @@ impl Heap {
     /// Like [`Wire::decode`], into the memory that this heap has.
     pub fn decode_from(&mut self, bytes: &mut &[u8]) -> Option<()> {
         self.clear();
+        self.set_representation(Wire::decode(bytes)?);
         let count = decode_count(bytes)?;
         for _ in 0..count {
             let (sig, origin) = (SigId(u32::decode(bytes)?), Wire::decode(bytes)?);

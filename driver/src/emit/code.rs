@@ -5,22 +5,27 @@ use smallscope_runtime::ObjectId;
 const WIDTH: usize = 100;
 /// rustfmt breaks what is in brackets when it is longer than this.
 const INNER_WIDTH: usize = 60;
+const SHORT_ITEM: usize = 10;
 const INDENT: usize = 4;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Code {
     Text(String),
     /// Text that uses the variable of a node.
     Link(String, ObjectId),
-    /// Text before an expression, such as a field's name.
-    After(String, Box<Code>),
+    /// Text before an expression, such as a field's name, and text after it.
+    Around(String, Box<Code>, String),
+    /// An expression that gets a variable and a statement of its own, so that none nests deeply.
+    Hoisted(String, Box<Code>),
+    /// A block that makes a value called `items`, changes it by these statements, and gives it.
+    Changed(Box<Code>, Vec<String>),
     /// Items between an opening and a closing text.
     List(String, Vec<Code>, &'static str),
     Patchable(Box<Patch>),
 }
 
 /// A part of a node that can be left empty, and assigned once the nodes that it leads to exist.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Patch {
     pub value: Code,
     pub empty: String,
@@ -33,6 +38,10 @@ impl Code {
         Code::List(format!("{}(", function.as_ref()), vec![argument], ")")
     }
 
+    pub fn after(text: String, code: Code) -> Self {
+        Code::Around(text, Box::new(code), String::new())
+    }
+
     pub fn tuple(items: Vec<Code>) -> Self {
         let close = if items.len() == 1 { ",)" } else { ")" };
         Code::List("(".to_owned(), items, close)
@@ -43,7 +52,9 @@ impl Code {
         match self {
             Code::Text(_) => false,
             Code::Link(_, node) => is_it(*node),
-            Code::After(_, code) => code.uses(is_it),
+            Code::Around(_, code, _) | Code::Hoisted(_, code) | Code::Changed(code, _) => {
+                code.uses(is_it)
+            }
             Code::List(_, items, _) => items.iter().any(|item| item.uses(is_it)),
             Code::Patchable(patch) => patch.value.uses(is_it),
         }
@@ -56,8 +67,17 @@ impl Code {
                 patches.push(Patch::clone(patch));
                 Code::Text(patch.empty.clone())
             }
-            Code::After(text, code) => {
-                Code::After(text.clone(), Box::new(code.hollow(is_missing, patches)))
+            Code::Around(before, code, after) => Code::Around(
+                before.clone(),
+                Box::new(code.hollow(is_missing, patches)),
+                after.clone(),
+            ),
+            Code::Changed(code, statements) => Code::Changed(
+                Box::new(code.hollow(is_missing, patches)),
+                statements.clone(),
+            ),
+            Code::Hoisted(variable, code) => {
+                Code::Hoisted(variable.clone(), Box::new(code.hollow(is_missing, patches)))
             }
             Code::List(open, items, close) => {
                 let items = items.iter().map(|item| item.hollow(is_missing, patches));
@@ -70,18 +90,38 @@ impl Code {
     /// A line of a test's body, with as many more as it needs.
     pub fn statement(&self, start: &str, end: &str) -> String {
         let text = self.laid_out(INDENT, INDENT + start.len() + end.len());
-        format!("{start}{text}{end}")
+        let mut hoisted = String::new();
+        self.hoist(&mut hoisted);
+        format!("{hoisted}{start}{text}{end}")
+    }
+
+    fn hoist(&self, statements: &mut String) {
+        match self {
+            Code::Text(_) | Code::Link(..) => {}
+            Code::Around(_, code, _) | Code::Changed(code, _) => code.hoist(statements),
+            Code::List(_, items, _) => items.iter().for_each(|item| item.hoist(statements)),
+            Code::Patchable(patch) => patch.value.hoist(statements),
+            Code::Hoisted(variable, code) => {
+                let statement = code.statement(&format!("let {variable} = "), ";");
+                *statements += &format!("{statement}\n{:INDENT$}", "");
+            }
+        }
     }
 
     fn flat(&self) -> String {
         match self {
-            Code::Text(text) | Code::Link(text, _) => text.clone(),
-            Code::After(text, code) => format!("{text}{}", code.flat()),
+            Code::Text(text) | Code::Link(text, _) | Code::Hoisted(text, _) => text.clone(),
+            Code::Around(before, code, after) => format!("{before}{}{after}", code.flat()),
             Code::List(open, items, close) => {
                 let items: Vec<String> = items.iter().map(Code::flat).collect();
                 let space = if *close == "}" { " " } else { "" };
                 format!("{open}{space}{}{space}{close}", items.join(", "))
             }
+            Code::Changed(code, statements) => format!(
+                "{{ let mut items = {}; {} items }}",
+                code.flat(),
+                statements.join(" ")
+            ),
             Code::Patchable(patch) => patch.value.flat(),
         }
     }
@@ -90,10 +130,27 @@ impl Code {
     fn laid_out(&self, indent: usize, used: usize) -> String {
         let flat = self.flat();
         match self {
-            Code::After(text, code) => {
-                format!("{text}{}", code.laid_out(indent, used + text.len()))
+            Code::Around(before, code, after) => {
+                format!(
+                    "{before}{}{after}",
+                    code.laid_out(indent, used + before.len())
+                )
             }
             Code::Patchable(patch) => patch.value.laid_out(indent, used),
+            Code::Changed(code, statements) => {
+                let (inner, start) = (indent + INDENT, "let mut items = ");
+                let first = format!("{start}{};", code.laid_out(inner, inner + start.len() + 1));
+                let lines = [&first]
+                    .into_iter()
+                    .chain(statements)
+                    .map(|line| format!("\n{:inner$}{line}", ""));
+                format!(
+                    "{{{}\n{:inner$}items\n{:indent$}}}",
+                    String::from_iter(lines),
+                    "",
+                    ""
+                )
+            }
             Code::List(open, items, close)
                 if used + flat.len() > WIDTH || flat.len() - open.len() > INNER_WIDTH =>
             {
@@ -101,9 +158,21 @@ impl Code {
                     return format!("{open}{})", only.laid_out(indent, used + open.len() + 1));
                 }
                 let inner = indent + INDENT;
-                let line =
-                    |item: &Code| format!("\n{:inner$}{},", "", item.laid_out(inner, inner + 1));
-                let lines: String = items.iter().map(line).collect();
+                // Like rustfmt, it fills the lines with short items.
+                let is_short =
+                    |item: &Code| matches!(item, Code::Text(text) if text.len() <= SHORT_ITEM);
+                let fills = close.starts_with(']') && items.iter().all(is_short);
+                let (mut lines, mut width) = (String::new(), WIDTH);
+                for item in items {
+                    let item = item.laid_out(inner, inner + 1);
+                    width += item.len() + 2;
+                    if fills && width <= WIDTH {
+                        lines += &format!(" {item},");
+                    } else {
+                        lines += &format!("\n{:inner$}{item},", "");
+                        width = inner + item.len() + 1;
+                    }
+                }
                 format!(
                     "{open}{lines}\n{:indent$}{}",
                     "",

@@ -1,5 +1,7 @@
 //! The statements that build a call's arguments.
 
+use std::collections::VecDeque;
+
 use smallscope_runtime::{Argument, ObjectId, Passing, Recipe, RustType, Value};
 
 use super::code::{Code, Patch};
@@ -15,21 +17,28 @@ pub(super) struct Bound {
 }
 
 /// `is_lent` says whether the arguments go to the function itself, which may borrow them.
+/// `alias` has the positions of two arguments that are one value.
 /// `None` if a key or a model would have to be built from a node that is not yet filled.
 pub(super) fn statements(
     speller: &mut Speller,
     is_lent: bool,
+    alias: Option<(usize, usize)>,
 ) -> Option<(Vec<String>, Vec<Bound>)> {
     let arguments = &speller.schema.recipes.arguments;
     let bind = |argument: &Argument| Bound {
         variable: speller.variables.claim(&argument.name),
         passing: argument.passing,
     };
-    let bound: Vec<Bound> = arguments.iter().map(bind).collect();
+    let mut bound: Vec<Bound> = arguments.iter().map(bind).collect();
     let mut slots = speller.heap.slots(ObjectId::ROOT).iter().copied();
     let mut last = Vec::new();
-    for (argument, Bound { variable, passing }) in arguments.iter().zip(&bound) {
+    for (position, (argument, Bound { variable, passing })) in
+        arguments.iter().zip(&bound).enumerate()
+    {
         let value = speller.has_slot(argument.owner).then(|| slots.next());
+        if alias.is_some_and(|(_, second)| second == position) {
+            continue;
+        }
         let (annotation, code) = own(speller, argument, value.flatten().unwrap_or(Value::None));
         let mutability = if is_lent && *passing == Passing::Mutable {
             "mut "
@@ -37,6 +46,13 @@ pub(super) fn statements(
             ""
         };
         last.push(code.statement(&format!("let {mutability}{variable}{annotation} = "), ";"));
+    }
+    if let Some((first, second)) = alias {
+        bound[second].variable = if is_lent {
+            bound[first].variable.clone()
+        } else {
+            "()".to_owned()
+        };
     }
     let contents = speller.contents();
     let is_owned = owned(speller.schema, speller.heap);
@@ -80,11 +96,13 @@ fn own(speller: &mut Speller, argument: &Argument, value: Value) -> (String, Cod
 
 /// Makes each node after those that it leads to. In a cycle, one node is made with an empty link
 /// that is assigned later; where Rust has no way to do that, it is allocated first and written later.
-fn allocate(speller: &mut Speller, mut waiting: Vec<(Node, Code)>) -> Option<Vec<String>> {
+fn allocate(speller: &mut Speller, waiting: Vec<(Node, Code)>) -> Option<Vec<String>> {
+    let mut waiting = VecDeque::from(waiting);
     let (mut lines, mut late) = (Vec::new(), Vec::<Patch>::new());
+    let mut missing = vec![false; speller.heap.object_count()];
+    (waiting.iter()).for_each(|(node, _)| missing[node.object.index()] = true);
     while !waiting.is_empty() {
-        let objects: Vec<ObjectId> = waiting.iter().map(|(node, _)| node.object).collect();
-        let is_missing = |object| objects.contains(&object);
+        let is_missing = |object: ObjectId| missing[object.index()];
         let can_be_hollow = |(_, content): &(Node, Code)| {
             !content
                 .hollow(&is_missing, &mut Vec::new())
@@ -94,7 +112,7 @@ fn allocate(speller: &mut Speller, mut waiting: Vec<(Node, Code)>) -> Option<Vec
             .iter()
             .position(|(_, content)| !content.uses(&is_missing));
         let next = next.or_else(|| waiting.iter().position(can_be_hollow));
-        let (node, content) = waiting.remove(next.unwrap_or(0));
+        let (node, content) = waiting.remove(next.unwrap_or(0))?;
         if next.is_some() {
             lines.push(made(speller, &node, content.hollow(&is_missing, &mut late)));
         } else if speller.observes_nodes {
@@ -104,7 +122,8 @@ fn allocate(speller: &mut Speller, mut waiting: Vec<(Node, Code)>) -> Option<Vec
             // An assignment to a part of another node never needs this one's content.
             late.push(written(&node, content));
         }
-        let is_missing = |object| waiting.iter().any(|(node, _)| node.object == object);
+        missing[node.object.index()] = false;
+        let is_missing = |object: ObjectId| missing[object.index()];
         let due = late.extract_if(.., |patch| !patch.value.uses(&is_missing));
         lines.extend(due.map(|patch| {
             patch

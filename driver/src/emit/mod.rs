@@ -1,6 +1,7 @@
 //! Writing a counterexample as a `#[test]`.
 
 mod code;
+mod collections;
 mod input;
 mod names;
 mod nodes;
@@ -8,7 +9,9 @@ mod place;
 mod sharing;
 mod values;
 
-use smallscope_runtime::{Heap, Literal, Passing, Schema, with_positions};
+use smallscope_runtime::{
+    Heap, Hold, Literal, ObjectId, Passing, Representation, Schema, Value, with_positions,
+};
 
 use self::code::Code;
 use self::input::Bound;
@@ -29,6 +32,9 @@ const AUDITED: [&str; 6] = [
     "exit",
 ];
 
+/// Spelling a value recurses along its links, to the depth that a saved input may have.
+const STACK_BYTES: usize = 32 << 20;
+
 /// Where a check was written.
 #[derive(Clone, Default)]
 pub(crate) struct Origin {
@@ -48,21 +54,46 @@ pub(crate) struct Emitter<'a> {
 impl Emitter<'_> {
     /// `heap` is the record's input. `None` if Rust cannot spell it.
     pub fn test(&self, record: &Record, heap: &Heap) -> Option<String> {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let writer = thread
+                .spawn_scoped(scope, || self.write(record, heap))
+                .ok()?;
+            writer
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn write(&self, record: &Record, heap: &Heap) -> Option<String> {
         let home = self.origin.home.clone().or_else(own_crate);
         let mut paths = Paths::new(&home.unwrap_or_default(), &self.schema.recipes.types);
         let mut variables = Variables::default();
         let (function, definition) = self.function(&record.name, &mut paths, &mut variables);
         let is_plain =
             (record.fault.as_ref()).is_some_and(|fault| !AUDITED.contains(&&*fault.kind));
-        let heap = with_positions(self.schema, heap)?;
+        let mut heap = with_positions(self.schema, heap)?;
+        let representation = heap.representation();
+        let mut alias = None;
+        if let Representation::Aliased(first, second) = representation {
+            heap.set(ObjectId::ROOT, second, Value::None);
+            alias = self
+                .schema
+                .argument_of(first)
+                .zip(self.schema.argument_of(second));
+        }
+        if !is_plain {
+            // `assert_on` builds the input again, in the representation that it is told.
+            heap.set_representation(Representation::Usual);
+        }
         let mut speller = Speller::new(self.schema, &heap, &mut paths, &mut variables);
-        let (mut body, arguments) = input::statements(&mut speller, is_plain)?;
+        let (mut body, arguments) = input::statements(&mut speller, is_plain, alias)?;
         let headline = record.headline();
         let headline = comment(headline.lines().next().unwrap_or_default());
         body.push(format!("// When this test was written: {headline}"));
         body.push(match is_plain {
             true => self.call(&function, &arguments),
-            false => self.judged_call(record, &function, &arguments),
+            false => self.judged_call(record, &function, self.given(&arguments, representation)),
         });
         let sections = [paths.imports(), Vec::from_iter(definition), body];
         let sections = sections.iter().filter(|lines| !lines.is_empty());
@@ -117,8 +148,24 @@ impl Emitter<'_> {
         )
     }
 
+    /// The argument of `assert_on`.
+    fn given(&self, arguments: &[Bound], representation: Representation) -> Code {
+        let variables = arguments
+            .iter()
+            .map(|bound| Code::Text(bound.variable.clone()));
+        let mut code = Code::tuple(variables.collect());
+        if self.schema.shapes().any(|shape| shape.hold == Hold::Raw) {
+            let open = "unsafe { smallscope::ValidPointers::new(".to_owned();
+            code = Code::Around(open, Box::new(code), ") }".to_owned());
+        }
+        match representation {
+            Representation::Usual => code,
+            other => Code::call(format!("smallscope::Representation::{other:?}.of"), code),
+        }
+    }
+
     /// The spec is the only statement of what is right, so the test has it judge the one call.
-    fn judged_call(&self, record: &Record, function: &str, arguments: &[Bound]) -> String {
+    fn judged_call(&self, record: &Record, function: &str, given: Code) -> String {
         let settings = self.settings;
         let names = self
             .schema
@@ -163,10 +210,7 @@ impl Emitter<'_> {
                 list_of(values).statement(&format!(".values({name:?}, "), ")")
             }));
         }
-        let variables = arguments
-            .iter()
-            .map(|bound| Code::Text(bound.variable.clone()));
-        calls.push(Code::tuple(variables.collect()).statement(".assert_on(", ");"));
+        calls.push(given.statement(".assert_on(", ");"));
         calls.join("\n        ")
     }
 }

@@ -46,10 +46,11 @@ impl Speller<'_> {
     /// If not, a box around it is not the pointer that leads to the object.
     fn is_object(&self, id: RustTypeId) -> bool {
         match &self.rust_type(id).recipe {
-            Recipe::Struct(_) | Recipe::Enum(_) | Recipe::Tuple(_) => true,
-            Recipe::Cell(inner) | Recipe::Via(inner) | Recipe::Real(inner) => {
-                self.is_object(*inner)
-            }
+            Recipe::Struct(_) | Recipe::Enum(_) | Recipe::Tuple(_) | Recipe::New(_) => true,
+            Recipe::Cell(inner)
+            | Recipe::Via(inner)
+            | Recipe::Real(inner)
+            | Recipe::Cow { owned: inner, .. } => self.is_object(*inner),
             Recipe::Transparent(constructor) => {
                 (constructor.members.iter()).any(|member| self.is_object(member.rust_type))
             }
@@ -67,10 +68,12 @@ impl Speller<'_> {
         if placement == Placement::Variable {
             return Code::Link(format!("{path}::clone(&{variable})"), object);
         }
-        let content = Box::new(self.value(inner, value, Place::NOWHERE));
+        let depth = self.depth.take();
+        let content = self.value(inner, value, Place::NOWHERE);
+        self.depth = depth;
         Code::call(
             path + "::new_cyclic",
-            Code::After(format!("|{variable}| "), content),
+            Code::after(format!("|{variable}| "), content),
         )
     }
 
@@ -137,12 +140,11 @@ impl Speller<'_> {
 
     /// The object's variable, which is named at the first request.
     fn node(&mut self, object: ObjectId, rust_type: RustTypeId, counted: Option<String>) -> String {
-        if let Some(known) = self.nodes.iter().find(|node| node.object == object) {
-            return known.variable.clone();
+        if let Some(known) = self.node_positions[object.index()] {
+            return self.nodes[known].variable.clone();
         }
-        let sig = self.heap.sig(object);
-        let earlier = self.heap.objects().take(object.index());
-        let rank = earlier.filter(|&other| self.heap.sig(other) == sig).count();
+        self.node_positions[object.index()] = Some(self.nodes.len());
+        let (sig, rank) = (self.heap.sig(object), self.ranks[object.index()]);
         let variable = self
             .variables
             .claim(&format!("{}{rank}", self.schema.sig(sig).name));

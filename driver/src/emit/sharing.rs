@@ -2,6 +2,9 @@
 
 use smallscope_runtime::{Heap, Hold, ObjectId, Schema, Value};
 
+/// With more targets of weak pointers than this, closures could nest too deeply to read or compile.
+const MOST_CYCLIC: usize = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Placement {
     Inline,
@@ -20,9 +23,10 @@ struct Referrers {
 /// By object.
 pub(super) fn placements(schema: &Schema, heap: &Heap) -> Vec<Placement> {
     let referrers = referrers(schema, heap);
+    let may_nest = referrers.iter().filter(|own| !own.weak.is_empty()).count() <= MOST_CYCLIC;
     let hoped = |own: &Referrers| match (own.owners.len(), own.has_raw, own.weak.len()) {
         (1, false, 0) => Placement::Inline,
-        (1, false, _) => Placement::Cyclic,
+        (1, false, _) if may_nest => Placement::Cyclic,
         _ => Placement::Variable,
     };
     let mut placements: Vec<Placement> = referrers.iter().map(hoped).collect();

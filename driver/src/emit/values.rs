@@ -1,12 +1,17 @@
 //! The expression for each value of a heap, by its type's recipe.
 
-use smallscope_runtime::{Constructor, Float, Heap, Recipe, RustType, RustTypeId, Schema, Value};
+use smallscope_runtime::{
+    Constructor, Float, Heap, Recipe, Representation, RustType, RustTypeId, Schema, Value,
+};
 
 use super::code::Code;
 use super::names::{Paths, Variables, bare};
 use super::nodes::Node;
 use super::place::Place;
 use super::sharing::{Placement, placements};
+
+/// A struct that lies within this many others gets a statement of its own.
+const DEEPEST: usize = 12;
 
 pub(super) struct Speller<'a> {
     pub schema: &'a Schema,
@@ -19,6 +24,12 @@ pub(super) struct Speller<'a> {
     pub nodes: Vec<Node>,
     /// Whether building a key or a model may follow a pointer to a node.
     pub observes_nodes: bool,
+    /// By object: its position in `nodes`, and its rank among the objects of its signature.
+    pub node_positions: Vec<Option<usize>>,
+    pub ranks: Vec<usize>,
+    /// How many structs enclose the current expression, unless a closure does.
+    pub depth: Option<usize>,
+    hoisted: usize,
 }
 
 impl<'a> Speller<'a> {
@@ -28,6 +39,11 @@ impl<'a> Speller<'a> {
         paths: &'a mut Paths,
         variables: &'a mut Variables,
     ) -> Self {
+        let mut counts = vec![0; schema.sigs.len()];
+        let rank = |object| {
+            counts[heap.sig(object).index()] += 1;
+            counts[heap.sig(object).index()] - 1
+        };
         Self {
             schema,
             heap,
@@ -36,6 +52,10 @@ impl<'a> Speller<'a> {
             placements: placements(schema, heap),
             nodes: Vec::new(),
             observes_nodes: false,
+            node_positions: vec![None; heap.object_count()],
+            ranks: heap.objects().map(rank).collect(),
+            depth: Some(0),
+            hoisted: 0,
         }
     }
 
@@ -46,7 +66,29 @@ impl<'a> Speller<'a> {
     pub fn value(&mut self, id: RustTypeId, value: Value, place: &Place) -> Code {
         let RustType { name, recipe } = self.rust_type(id);
         match recipe {
-            Recipe::Scalar => Code::Text(self.scalar(name, value)),
+            Recipe::Scalar => {
+                let code = Code::Text(self.scalar(name, value));
+                self.represented(bare(name), code)
+            }
+            Recipe::New(parts) => {
+                let members = parts.iter().map(|&part| (Place::NOWHERE.clone(), part));
+                let arguments = self.members(members, self.slots(value));
+                Code::List(self.paths.of_constructor(name) + "::new(", arguments, ")")
+            }
+            &Recipe::Cow { owned, can_borrow } => {
+                let (path, content) = (
+                    self.paths.of_constructor(name),
+                    self.value(owned, value, Place::NOWHERE),
+                );
+                match can_borrow && self.heap.representation() == Representation::Borrowed {
+                    true => Code::Around(
+                        path + "::Borrowed(&*",
+                        Box::new(content),
+                        ".leak())".to_owned(),
+                    ),
+                    false => Code::call(path + "::Owned", content),
+                }
+            }
             Recipe::Unit => Code::Text(self.paths.of_constructor(name)),
             Recipe::Skipped(source) if source == "Default::default()" => Code::Text(self.default()),
             Recipe::Skipped(source) => Code::Text(source.clone()),
@@ -104,8 +146,8 @@ impl<'a> Speller<'a> {
     fn scalar(&mut self, name: &str, value: Value) -> String {
         match (value, bare(name)) {
             (Value::Text(text), _) => {
-                let text = self.heap.text(text);
-                format!("{}::from({text:?})", self.paths.of_constructor(name))
+                let text = super::collections::text(self.heap.text(text));
+                format!("{}::from({text})", self.paths.of_constructor(name))
             }
             (Value::Int(int), "bool") => (int != 0).to_string(),
             (Value::Int(int), "char") => {
@@ -150,9 +192,11 @@ impl<'a> Speller<'a> {
     pub fn has_slot(&self, id: RustTypeId) -> bool {
         match &self.rust_type(id).recipe {
             Recipe::Unit | Recipe::Skipped(_) => false,
-            Recipe::Cell(inner) | Recipe::Box(inner) | Recipe::Via(inner) | Recipe::Real(inner) => {
-                self.has_slot(*inner)
-            }
+            Recipe::Cell(inner)
+            | Recipe::Box(inner)
+            | Recipe::Via(inner)
+            | Recipe::Real(inner)
+            | Recipe::Cow { owned: inner, .. } => self.has_slot(*inner),
             Recipe::Transparent(constructor) => {
                 (constructor.members.iter()).any(|member| self.has_slot(member.rust_type))
             }
@@ -171,18 +215,28 @@ impl<'a> Speller<'a> {
         let places = members
             .clone()
             .map(|member| (place.field(&member.name), member.rust_type));
+        let outer = self.depth;
+        self.depth = outer.map(|depth| depth % DEEPEST + 1);
         let values = self.members(places, slots);
-        match record.members.first() {
+        self.depth = outer;
+        let code = match record.members.first() {
             None if record.is_bare => Code::Text(path),
             None => Code::Text(path + " {}"),
             Some(first) if first.name == "0" => Code::List(path + "(", values, ")"),
             Some(_) => {
                 let labels = members.map(|member| format!("{}: ", member.name));
-                let fields = labels.zip(values.into_iter().map(Box::new));
-                let fields = fields.map(|(label, value)| Code::After(label, value));
+                let fields = labels
+                    .zip(values)
+                    .map(|(label, value)| Code::after(label, value));
                 Code::List(path + " {", fields.collect(), "}")
             }
+        };
+        if outer != Some(DEEPEST) || matches!(code, Code::Text(_)) {
+            return code;
         }
+        self.hoisted += 1;
+        let variable = self.variables.claim(&format!("part{}", self.hoisted));
+        Code::Hoisted(variable, Box::new(code))
     }
 
     fn variant(&mut self, name: &str, variants: &[Constructor], value: Value) -> Code {
@@ -199,48 +253,6 @@ impl<'a> Speller<'a> {
             false => format!("{}::{}", self.paths.of_constructor(name), variant.name),
         };
         self.record(path, variant, self.slots(value), Place::NOWHERE)
-    }
-
-    /// `columns` are the type of the items, or those of the keys and the values.
-    fn collection(
-        &mut self,
-        name: &str,
-        columns: &[RustTypeId],
-        value: Value,
-        place: &Place,
-    ) -> Code {
-        let values = match value {
-            Value::List(list) => self.heap.list(list),
-            _ => &[],
-        };
-        let kind = bare(name);
-        let is_keyed = kind.ends_with("Set") || kind.ends_with("Map");
-        let item = |row: &[Value]| {
-            let cell = |(&id, &value)| self.value(id, value, Place::NOWHERE);
-            let mut cells: Vec<Code> = columns.iter().zip(row).map(cell).collect();
-            self.observes_nodes |= is_keyed && cells[0].uses(&|_| true);
-            if cells.len() == 1 {
-                cells.remove(0)
-            } else {
-                Code::tuple(cells)
-            }
-        };
-        let items: Vec<Code> = values.chunks(columns.len()).map(item).collect();
-        if name.starts_with('[') {
-            return Code::List("[".to_owned(), items, "]");
-        }
-        let path = self.paths.of_constructor(name);
-        let (empty, open, close) = match kind {
-            "Vec" => ("vec![]".to_owned(), "vec![".to_owned(), "]"),
-            // Unlike `new` and `from`, these suit every hasher.
-            "HashSet" | "HashMap" => (format!("{path}::default()"), path + "::from_iter([", "])"),
-            "Box" => (format!("{path}::default()"), path + "::new([", "])"),
-            _ => (format!("{path}::new()"), path + "::from([", "])"),
-        };
-        if items.is_empty() {
-            return Code::Text(empty);
-        }
-        place.patchable(Code::List(open, items, close), || empty)
     }
 
     fn real(&mut self, model: RustTypeId, value: Value) -> Code {

@@ -172,7 +172,7 @@ impl Explainer<'_> {
             self.evaluator.universe().value(atom),
             constants.get(atom.index()),
         ) {
-            (AtomValue::Int(int), _) => Datum::Int(*int),
+            (AtomValue::Int(int), _) => Datum::of_int(*int),
             (AtomValue::Str(text), _) => Datum::Text(text.to_string()),
             (AtomValue::Object, Some(&sig)) => {
                 Datum::Name(smallscope_plan::unqualified(&self.plan.model.sig(sig).name).to_owned())

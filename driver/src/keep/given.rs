@@ -4,8 +4,8 @@ use smallscope_runtime::{Converter, Heap, Readable, Schema, SigId, SigKind};
 
 use crate::Error;
 use smallscope_report::Content;
-use smallscope_report::describe::input_state;
-use smallscope_report::restore::{MAX_OBJECTS, restore};
+use smallscope_report::describe::{input_state, representation};
+use smallscope_report::restore::restore;
 
 /// `arguments` is a tuple with the value of each parameter.
 pub(crate) fn read<A: Readable>(schema: &Schema, arguments: &A) -> Result<Heap, Error> {
@@ -14,17 +14,13 @@ pub(crate) fn read<A: Readable>(schema: &Schema, arguments: &A) -> Result<Heap, 
             "the tuple does not hold the function's arguments, each by value: {fault}"
         ))
     };
-    let (mut converter, mut heap) = (Converter::<A>::new("arguments")?, Heap::default());
+    let (mut converter, mut heap) = (Converter::<A>::for_given("arguments")?, Heap::default());
     converter
         .read(arguments, &mut heap)
         .map_err(|fault| unfit(format!("building it {fault}")))?;
-    if heap.object_count() > MAX_OBJECTS {
-        return Err(Error::new(format!(
-            "an input that a check builds again has at most {MAX_OBJECTS} objects; a `Contract` judges larger ones"
-        )));
-    }
     let state = input_state(&named_as(converter.schema(), schema), &heap);
     let mut saved = state.clone();
+    saved.representation = representation(schema, heap.representation());
     let tuple = match saved.arguments.remove("arguments") {
         Some(Content::One(datum)) => state.object(&datum),
         _ => None,

@@ -150,6 +150,7 @@ fn a_long_chain_needs_no_stack_and_gives_a_short_report() {
 }
 
 #[derive(Relational)]
+#[relational(unsafe(valid_pointers))]
 struct Link {
     to: Option<NonNull<Link>>,
     mark: u8,

@@ -147,10 +147,6 @@ fn inputs_that_cannot_be_used_are_refused() {
             "does not hold the function's arguments",
         ),
         (
-            check.inject_faults([(vec![(0_u8,); 2000],)]),
-            "at most 1024 objects",
-        ),
-        (
             check.clone().pre_fn(|_: &u8| true).inject_faults(EVENS),
             "no Rust precondition",
         ),

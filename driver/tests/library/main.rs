@@ -23,4 +23,5 @@ mod support;
 #[cfg(target_os = "linux")]
 mod survival;
 mod ties;
+mod types;
 mod values;

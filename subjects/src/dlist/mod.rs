@@ -17,6 +17,7 @@ pub struct List {
 }
 
 #[derive(Relational)]
+#[relational(unsafe(valid_pointers))]
 struct Node {
     elem: i32,
     prev: Link,

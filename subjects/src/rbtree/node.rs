@@ -13,6 +13,7 @@ pub(super) enum Color {
 }
 
 #[derive(Relational)]
+#[relational(unsafe(valid_pointers))]
 pub(super) struct Node {
     left: Link,
     right: Link,

@@ -115,7 +115,7 @@ impl Reader<'_> {
 
     fn binding(&self, name: &str, tuples: &TupleSet) -> Binding {
         let datum = |atom: &Atom| match self.evaluator.universe().value(*atom) {
-            AtomValue::Int(value) => Datum::Int(*value),
+            AtomValue::Int(value) => Datum::of_int(*value),
             AtomValue::Str(text) => Datum::Text(text.to_string()),
             // As a check's report spells it.
             AtomValue::Object if self.names[atom] == CALL => Datum::Name("Call".to_owned()),

@@ -28,6 +28,7 @@ impl World {
                 &State {
                     arguments,
                     objects: state.objects.clone(),
+                    representation: None,
                 },
             )
         };

@@ -75,7 +75,11 @@ impl Instance {
 
             parameters,
             signatures,
-            before: State { arguments, objects },
+            before: State {
+                arguments,
+                objects,
+                representation: None,
+            },
             ..Record::default()
         }
     }

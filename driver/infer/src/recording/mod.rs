@@ -123,6 +123,7 @@ fn add(points: &mut Vec<Point>, name: &str, schema: &Schema, entry: &Entry) -> R
             let state = State {
                 arguments: [("self".to_owned(), value.clone())].into(),
                 objects: state.objects.clone(),
+                representation: None,
             };
             point.add(sample(restore_call(&point.schema, &state, None)?));
         }

@@ -10,6 +10,7 @@ mod memory;
 mod names;
 mod random;
 mod reading;
+mod representations;
 mod round_trip;
 
 pub use attribute::Check;

@@ -307,3 +307,59 @@ fn a_panic_outranks_what_it_leaves_behind() {
         }
     );
 }
+
+/// It has no `Drop`, so its nodes are nobody's to free.
+#[derive(Relational)]
+struct Loose(*mut Link);
+
+thread_local!(static HELD: RefCell<Vec<&'static Link>> = const { RefCell::new(Vec::new()) });
+
+fn hold(link: Box<Link>) -> *mut Link {
+    let link: &'static Link = Box::leak(link);
+    HELD.with_borrow_mut(|held| held.push(link));
+    ptr::from_ref(link).cast_mut()
+}
+
+/// A block that was freed is handed out again at once, so each would be the same one.
+fn assert_still_held(count: usize) {
+    let addresses = HELD
+        .take()
+        .into_iter()
+        .map(|link| ptr::from_ref(link).addr());
+    assert_eq!(
+        std::collections::BTreeSet::from_iter(addresses).len(),
+        count
+    );
+}
+
+#[test]
+fn a_node_from_box_leak_is_no_leak_and_is_not_freed() {
+    let push = |list: &mut Loose| list.0 = hold(Box::new(Link(9, list.0)));
+    let mut trial = three_nodes(["Loose", "Link"], 1, push);
+    (0..20).for_each(|_| assert_eq!(trial.run(&[]), Outcome::Returned));
+    assert_still_held(20);
+
+    let mut trial = Trial::new(1, hold);
+    let link = trial.add("Link", &[Int(1)]);
+    (0..20).for_each(|_| assert_eq!(trial.run(&[link]), Outcome::Returned));
+    assert_still_held(20);
+}
+
+#[test]
+fn a_lost_node_is_a_leak_beside_one_that_is_left_alone() {
+    let replace = |list: &mut Loose| list.0 = Box::into_raw(Box::new(Link(9, ptr::null_mut())));
+    assert_eq!(
+        three_nodes(["Loose", "Link"], 1, replace).fault(&[]),
+        leak(&[2, 3, 4], 0)
+    );
+}
+
+#[test]
+fn what_a_precondition_takes_is_not_freed() {
+    let keeps = Predicate::new(|link: Box<Link>| !hold(link).is_null());
+    let mut trial = Trial::new(1, |_: Box<Link>| ());
+    let link = trial.add("Link", &[Int(1)]);
+    trial.fill(ObjectId::ROOT, &[link]);
+    (0..20).for_each(|_| assert_eq!(trial.runner.holds(&keeps, &trial.before), Ok(Some(true))));
+    assert_still_held(20);
+}

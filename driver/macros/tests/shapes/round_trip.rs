@@ -6,14 +6,17 @@ use crate::memory::live_blocks;
 use crate::{Trial, random, read};
 use smallscope_macros::Relational;
 use smallscope_runtime::{Converter, Heap, Model, Outcome, Relational, Schema, Via, Wire};
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::marker::PhantomData;
-use std::num::NonZero;
+use std::num::{NonZero, Wrapping};
+use std::ops::{Bound, Range, RangeInclusive};
 use std::ptr::NonNull;
 use std::rc::{Rc, Weak};
 use std::sync::{self, Arc, Mutex, RwLock};
+use std::time::Duration;
 
 fn through_a_pipe<T: Wire>(value: &T) -> T {
     let mut bytes = Vec::new();
@@ -88,6 +91,19 @@ fn nested_options_and_collections() {
     survives::<(BTreeSet<Color>, HashSet<String>, HashSet<i64>)>();
     survives::<(BTreeMap<u8, Vec<u8>>, HashMap<String, Box<Expr>>)>();
     survives::<(Result<(), String>, Option<()>, Vec<PhantomData<str>>)>();
+}
+
+#[test]
+fn types_of_the_standard_library() {
+    survives::<(Range<usize>, RangeInclusive<char>, Bound<Vec<u8>>, Duration)>();
+    survives::<(
+        Cow<str>,
+        Cow<[i8]>,
+        Cow<(u8, bool)>,
+        Rc<[u8]>,
+        Arc<[Box<Expr>]>,
+    )>();
+    survives::<(Reverse<u8>, Wrapping<i16>, Vec<Reverse<(u8, u8)>>)>();
 }
 
 #[test]

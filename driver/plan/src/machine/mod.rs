@@ -172,6 +172,7 @@ impl Reader<'_> {
             layout,
         } = self.binder;
         mismatch::rust_types(spelling, model, layout)?;
+        crate::opaque::refuse_misuse_in_facts(spelling.schema, model, layout)?;
         let is_state = |&field: &FieldId| layout.rust_field(model, field).is_none();
         let fields: Vec<FieldId> = model.field_ids().filter(is_state).collect();
         refusals::check_state(model, layout, &fields)?;

@@ -53,6 +53,10 @@ impl Widener<'_> {
         };
         let source =
             |range: &Range| Source::Column(self.layout.field_of(&range.slot), range.slot.column());
+        let floats = ranges
+            .iter()
+            .filter(|range| matches!(range.slot.shape.target, Target::Float(_)));
+        let floats = Vec::from_iter(floats.flat_map(Range::ints));
         let mut fields: BTreeMap<Source, &mut Range> = ranges
             .iter_mut()
             .filter(is_numeric)
@@ -104,6 +108,7 @@ impl Widener<'_> {
             .copied()
             // An array may have more indices than `Numbers` keeps.
             .chain(self.scope.integers.values())
+            .chain(floats)
             .collect();
         let doubts = doubts.into_iter().map(|(source, span)| {
             let (name, values) = match fields.get(&source) {

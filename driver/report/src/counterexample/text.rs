@@ -55,6 +55,12 @@ impl Record {
         if !facts.is_empty() {
             lines.push(format!("broke {}", facts.join(", ")));
         }
+        lines.extend(
+            self.before
+                .representation
+                .iter()
+                .map(|own| format!("in the input, {own}")),
+        );
         lines.join("\n")
     }
 }

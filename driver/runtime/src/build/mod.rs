@@ -6,7 +6,7 @@ pub(crate) use placing::{Boxes, Built, Claim};
 
 use crate::memory::Nodes;
 use crate::types::build_atom;
-use crate::{Heap, ObjectId, Relational, Schema, Value};
+use crate::{Heap, ObjectId, Relational, Representation, Schema, Value};
 
 #[doc(hidden)]
 pub struct Builder<'h> {
@@ -80,6 +80,20 @@ impl<'h> Builder<'h> {
         }
     }
 
+    #[inline]
+    pub(crate) fn representation(&self) -> Representation {
+        self.heap.representation()
+    }
+
+    /// How many items a growable collection should have room for beyond its own.
+    #[inline]
+    pub(crate) fn spare_capacity(&self) -> usize {
+        match self.representation() {
+            Representation::SpareCapacity => Representation::SPARE,
+            _ => 0,
+        }
+    }
+
     pub(crate) fn text(&self, value: &Value) -> &'h str {
         match *value {
             Value::Text(text) => self.heap.text(text),
@@ -130,6 +144,19 @@ impl Slots<'_, '_> {
             false => self.values.next().expect("the object has too few slots"),
         };
         T::build(value, self.builder)
+    }
+
+    /// The next of the root's slots. `None` if that parameter is an alias of an earlier one.
+    #[inline(always)]
+    pub(crate) fn take_argument<T: Relational>(&mut self) -> Option<T> {
+        if let Representation::Aliased(_, second) = self.builder.representation()
+            && !T::KIND.is_unit()
+            && self.builder.heap.slots(self.object).len() - self.values.len() == second
+        {
+            self.values.next();
+            return None;
+        }
+        Some(self.take())
     }
 
     /// The value of a field that has no slot.

@@ -1,7 +1,9 @@
 //! A signature's fields, and what their attributes make of their shapes.
 
 use super::Describer;
-use crate::{Field, Form, HasValues, Hold, Passing, Readable, Scalar, Shape, SigId, Target};
+use crate::{
+    Container, Field, Form, HasValues, Hold, Passing, Readable, Scalar, Shape, SigId, Target,
+};
 
 /// The planner keeps no more for one field.
 const MAX_VALUES: usize = 1024;
@@ -38,6 +40,17 @@ impl Fields<'_> {
         if !T::KIND.is_unit() {
             self.describer.schema.parameters.push(passing);
         }
+    }
+
+    /// Adds a `&[T]` or a `&str`, through which nothing shows of the `Owner` that holds its items.
+    pub(crate) fn add_slice<Owner: Readable>(&mut self, name: &str, passing: Passing) {
+        let mut shape = Owner::describe(self.describer);
+        match shape.form {
+            Form::One => shape.text = Container::Fixed,
+            _ => shape.container = Container::Fixed,
+        }
+        self.push(name, None, shape);
+        self.describer.schema.parameters.push(passing);
     }
 
     fn push(&mut self, rust_name: &str, rename: Option<&str>, shape: Shape) {

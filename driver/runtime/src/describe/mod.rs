@@ -5,6 +5,7 @@ mod fields;
 pub use fields::Fields;
 
 use crate::names::{self, Wish};
+use crate::trust;
 use crate::{Enum, EnumId, Hold, Schema, SetupError, Shape, Sig, SigId, SigKind, Target};
 use std::alloc::Layout;
 use std::any::{TypeId, type_name};
@@ -22,13 +23,27 @@ pub struct Describer {
     /// The `transparent` types that implement `Drop`, by name.
     hidden_drops: Vec<(&'static str, Shape)>,
     pub(crate) has_borrows: bool,
+    pub(crate) traits: Traits,
+    trusted: Vec<SigId>,
     error: Option<SetupError>,
+}
+
+/// What some type of a call does, which its schema does not show.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traits {
+    /// Reading it runs code of the user's, such as a model's.
+    pub reads_with_user_code: bool,
+    /// It is a `Cell` of more than a plain value.
+    pub has_deep_cell: bool,
+    /// Through a `&` to it, safe code can take or share what it owns, as from a cell or an `Rc`.
+    pub lets_go: bool,
 }
 
 /// A variant's Rust name, its name from `rename`, and what adds its fields.
 pub type Variant = (&'static str, Option<&'static str>, fn(&mut Fields<'_>));
 
 /// A schema, and what the runtime alone needs to know of its types.
+#[derive(Default)]
 pub(crate) struct Description {
     pub schema: Schema,
     /// Those of the blocks that raw pointers and `Rc`s lead to.
@@ -36,6 +51,28 @@ pub(crate) struct Description {
     pub has_raw: bool,
     pub has_borrows: bool,
     pub has_arenas: bool,
+    pub traits: Traits,
+    /// The types with `#[relational(unsafe(valid_pointers))]`.
+    trusted: Vec<SigId>,
+}
+
+impl Description {
+    /// For a function that another copy of this crate runs.
+    pub fn of_schema(schema: Schema) -> Self {
+        Self {
+            schema,
+            ..Self::default()
+        }
+    }
+
+    /// Fails unless it is sound to read any value of these types that safe code can make.
+    pub fn allows_given_values(&self) -> Result<(), SetupError> {
+        if self.traits.reads_with_user_code && self.traits.has_deep_cell && self.trusted.is_empty()
+        {
+            return Err(trust::cell_beside_user_code());
+        }
+        trust::check_pointers(&self.schema, &self.trusted)
+    }
 }
 
 impl Describer {
@@ -56,6 +93,8 @@ impl Describer {
             has_raw: has(Hold::Raw),
             has_borrows: describer.has_borrows,
             has_arenas,
+            traits: describer.traits,
+            trusted: describer.trusted,
             shared_layouts: describer.shared_layouts,
             schema,
         })
@@ -73,6 +112,16 @@ impl Describer {
             this.add_fields(sig, add);
             Target::Sig(sig)
         })
+    }
+
+    /// Lets smallscope read the user's own values of the type that has this `shape`.
+    ///
+    /// # Safety
+    /// In all that smallscope is given, each raw pointer that leads to that type, or that a value of
+    /// it leads to, must be null or valid. No model may change a `Cell` while that is read.
+    pub unsafe fn trust(&mut self, shape: Shape) -> Shape {
+        self.trusted.extend(shape.sig());
+        shape
     }
 
     /// A `T` that a spec sees as its one field, which has this `shape`.

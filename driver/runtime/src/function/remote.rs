@@ -95,14 +95,7 @@ impl Function {
             outcome.expect("the library's reply is whole, unless the call corrupted memory")
         };
         Ok(Function {
-            // These buffers and flags serve only a session that builds values itself.
-            description: Arc::new(Description {
-                schema,
-                shared_layouts: Vec::new(),
-                has_raw: false,
-                has_borrows: false,
-                has_arenas: false,
-            }),
+            description: Arc::new(Description::of_schema(schema)),
             values: Vec::new(),
             run: Arc::new(run),
         })

@@ -6,12 +6,36 @@ use crate::describe::Description;
 use crate::read::Pending;
 use crate::{Fault, Heap, Hold, ObjectId, Reader, Schema, Shape, Target, Value};
 
+/// The part of some arguments' memory that no code of the user's can still hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ours {
+    /// The nodes that only raw pointers led to.
+    RawNodes,
+    /// Those, and the boxes.
+    Nodes,
+    /// All that building them allocated.
+    AllBlocks,
+}
+
+/// Which of the nodes that are still allocated can be blamed on the code under test.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Blame {
+    /// All but the orphans that were left alone.
+    All,
+    /// Only those that the state after lacks: an orphan that was left alone may own any other.
+    Lost,
+    /// An orphan's `Drop` did not run, and might have freed any of them.
+    None,
+}
+
 /// Buffers that audits share.
 #[derive(Default)]
 pub(crate) struct Audit {
     /// By object of the state after.
     is_orphan: Vec<bool>,
     is_managed: Vec<bool>,
+    /// Positions among the nodes.
+    to_free: Vec<usize>,
     stack: Vec<ObjectId>,
     /// The `Rc`s that are still alive, read anew.
     garbage: Nodes,
@@ -39,52 +63,116 @@ impl Audit {
         ledger: &mut Ledger,
         after: Option<&Heap>,
     ) -> Option<Fault> {
-        let mut is_certain = true;
-        if description.has_raw {
-            is_certain = self.free_orphans(&description.schema, nodes, ledger, after);
-        }
-        let leak = leak(nodes, ledger).filter(|_| is_certain);
+        self.is_orphan.clear();
+        let blame = match description.has_raw {
+            true => self.free_orphans(&description.schema, nodes, ledger, after),
+            false => Blame::All,
+        };
+        let leak = self.leak(nodes, ledger, blame);
         if !description.has_raw && ledger.is_complete() {
             self.free_cycles(description, nodes, ledger);
         }
         leak
     }
 
-    /// Frees the nodes that only raw pointers lead to, unless a `Drop` should have. Returns false
-    /// if some had to be freed without being dropped.
+    /// An orphan is a node that only raw pointers lead to, and that no `Drop` should have freed. It
+    /// is no leak. Those that were built as orphans are freed; any other may have come from
+    /// `Box::leak`, and safe code may still hold it.
     fn free_orphans(
         &mut self,
         schema: &Schema,
         nodes: &Nodes,
         ledger: &mut Ledger,
         after: Option<&Heap>,
-    ) -> bool {
-        let Some(after) = after else {
-            let unowned = nodes
-                .iter()
-                .filter(|node| !node.was_owned && node.counts().is_none());
-            // SAFETY: the input is unchanged, so nothing owns these.
-            unowned.for_each(|node| _ = unsafe { free_orphan(schema, node, ledger) });
-            return false;
-        };
-        self.is_orphan.clear();
+    ) -> Blame {
+        let mut blame = Blame::None;
+        if let Some(after) = after {
+            self.find_orphans(schema, nodes, ledger, after);
+            blame = Blame::All;
+        }
+        self.to_free.clear();
+        for (position, node) in nodes.iter().enumerate() {
+            let Some(node_type) = node.node_type else {
+                continue;
+            };
+            if after.is_some() && !self.is_excused(node) {
+                continue;
+            }
+            if node.is_raw_input() {
+                self.to_free.push(position);
+            } else if node_type.needs_drop {
+                blame = blame.max(Blame::Lost);
+            }
+            if schema.sig(node.sig).has_drop {
+                blame = Blame::None;
+            }
+        }
+        // Dropping one orphan frees another only through a `Drop` of the user's.
+        let has_drops = schema.sigs.iter().any(|sig| sig.has_drop);
+        let all = nodes.iter().as_slice();
+        let freed = ledger.freed();
+        self.to_free
+            .retain(|&position| !freed.contains(all[position].inside()));
+        for node in self.to_free.iter().map(|&position| &all[position]) {
+            if !(has_drops && ledger.freed().contains(node.inside())) {
+                // SAFETY: we allocated it, gave out only raw pointers to it, and nothing owns it.
+                unsafe { free_orphan(schema, node, ledger) };
+            }
+        }
+        blame
+    }
+
+    fn find_orphans(&mut self, schema: &Schema, nodes: &Nodes, ledger: &mut Ledger, after: &Heap) {
+        let is_complete = ledger.is_complete();
+        let (born, freed) = ledger.born_and_freed();
         self.is_orphan.resize(after.object_count(), false);
         for node in nodes.iter() {
-            if let Some(object) = node.after {
-                self.is_orphan[object.index()] =
-                    node.owners == 0 && node.counts().is_none() && is_alive(node, ledger);
+            if let (Some(object), Some(node_type)) = (node.after, node.node_type) {
+                let is_it = |block: Block| {
+                    block.start == node.address.cast() && block.layout == node_type.layout
+                };
+                let is_a_block = node.before.is_some()
+                    || is_complete && born.find(node.inside()).is_some_and(is_it);
+                self.is_orphan[object.index()] = node.owners == 0
+                    && node.counts().is_none()
+                    && is_a_block
+                    && !freed.contains(node.inside());
             }
         }
         self.mark_managed(schema, after);
-        let mut is_certain = true;
-        for node in nodes.iter() {
-            let is_free = |o: ObjectId| self.is_orphan[o.index()] && !self.is_managed[o.index()];
-            if node.after.is_some_and(is_free) {
-                // SAFETY: nothing owns an orphan.
-                is_certain &= unsafe { free_orphan(schema, node, ledger) };
-            }
+    }
+
+    fn is_excused(&self, node: &Node) -> bool {
+        node.after.is_some_and(|object| {
+            self.is_orphan.get(object.index()) == Some(&true) && !self.is_managed[object.index()]
+        })
+    }
+
+    fn leak(&self, nodes: &Nodes, ledger: &mut Ledger, blame: Blame) -> Option<Fault> {
+        let is_complete = ledger.is_complete();
+        let (born, freed) = ledger.born_and_freed();
+        let is_blamed = |node: &&Node| match blame {
+            Blame::All => !self.is_excused(node),
+            Blame::Lost => node.after.is_none() && node.counts().is_none(),
+            Blame::None => false,
+        };
+        let survivors = nodes.iter().filter(|node| !freed.contains(node.inside()));
+        let mut objects = Vec::from_iter(
+            survivors
+                .clone()
+                .filter(is_blamed)
+                .filter_map(|node| node.before),
+        );
+        objects.sort();
+        let mut new = 0;
+        if is_complete && blame == Blame::All {
+            let excused = survivors.filter(|node| node.before.is_none() && self.is_excused(node));
+            let blocks = born
+                .iter()
+                .filter(|block| !freed.contains(block.start.addr()));
+            new = blocks.count().saturating_sub(excused.count());
         }
-        is_certain
+        (objects.len() + new > 0).then_some(Fault::Leak { objects, new })
     }
 
     /// Marks what the objects whose `Drop` has run lead to.
@@ -164,7 +252,7 @@ impl Audit {
                 }
             }
         }
-        let is_read = reader.finish().is_none() && !reader.has_models;
+        let is_read = reader.finish().is_none() && !reader.hides_owners;
         drop(reader);
         is_read
             && self.garbage.iter().all(|node| {
@@ -175,12 +263,11 @@ impl Audit {
             })
     }
 
-    /// Frees the memory of arguments without dropping them: all that building them allocated, if
-    /// that was recorded and none of it can be the user's; else only their nodes.
+    /// Frees memory of arguments without dropping them.
     ///
     /// # Safety
-    /// The arguments must not be used again.
-    pub unsafe fn discard(nodes: &Nodes, ledger: &mut Ledger, ran_user_code: bool) {
+    /// The arguments must not be used again, and nothing else may hold what `ours` names.
+    pub unsafe fn discard(nodes: &Nodes, ledger: &mut Ledger, ours: Ours) {
         let is_complete = ledger.is_complete();
         let (born, freed) = ledger.born_and_freed();
         let free = |block: Block| {
@@ -189,10 +276,13 @@ impl Audit {
                 unsafe { block.free() }
             }
         };
-        if is_complete && !ran_user_code && !born.is_empty() {
+        if is_complete && ours == Ours::AllBlocks && !born.is_empty() {
             born.iter().for_each(free);
         } else {
-            let boxed = nodes.iter().filter(|node| node.counts().is_none());
+            let is_ours = |node: &&Node| {
+                node.is_raw_input() || ours != Ours::RawNodes && node.counts().is_none()
+            };
+            let boxed = nodes.iter().filter(is_ours);
             let block = |node: &Node| {
                 Some(Block {
                     start: node.address.cast(),
@@ -204,46 +294,20 @@ impl Audit {
     }
 }
 
-/// Frees a node if it is alive. Returns false if it could not be dropped first: a `Drop` of its
-/// own might free its neighbours too.
+/// Drops the node first, unless it has a `Drop` of its own, which might free its neighbours too.
 ///
 /// # Safety
-/// Nothing may own the node.
-unsafe fn free_orphan(schema: &Schema, node: &Node, ledger: &mut Ledger) -> bool {
-    let Some(node_type) = node.node_type.filter(|_| is_alive(node, ledger)) else {
-        return true;
+/// The node must be allocated, and nothing may own or borrow it.
+unsafe fn free_orphan(schema: &Schema, node: &Node, ledger: &mut Ledger) {
+    let Some(node_type) = node.node_type else {
+        return;
     };
-    let may_drop = !schema.sig(node.sig).has_drop;
     let (start, layout) = (node.address.cast(), node_type.layout);
-    // SAFETY: the node is a live block of its type, which nothing owns.
+    // SAFETY: the caller's promise.
     tracked(ledger, || unsafe {
-        if may_drop {
+        if !schema.sig(node.sig).has_drop {
             (node_type.drop_value)(node.address);
         }
         Block { start, layout }.free();
     });
-    may_drop
-}
-
-/// Whether the node is a whole block of the input's or the call's that is still allocated.
-fn is_alive(node: &Node, ledger: &mut Ledger) -> bool {
-    let is_complete = ledger.is_complete();
-    let (born, freed) = ledger.born_and_freed();
-    let layout = node.node_type.map(|node_type| node_type.layout);
-    let is_it = |block: Block| block.start == node.address.cast() && Some(block.layout) == layout;
-    !freed.contains(node.inside())
-        && (node.before.is_some() || (is_complete && born.iter().any(is_it)))
-}
-
-fn leak(nodes: &Nodes, ledger: &mut Ledger) -> Option<Fault> {
-    let is_complete = ledger.is_complete();
-    let (born, freed) = ledger.born_and_freed();
-    let survivors = nodes.iter().filter(|node| !freed.contains(node.inside()));
-    let mut objects: Vec<_> = survivors.filter_map(|node| node.before).collect();
-    objects.sort();
-    let new = born
-        .iter()
-        .filter(|block| is_complete && !freed.contains(block.start.addr()))
-        .count();
-    (objects.len() + new > 0).then_some(Fault::Leak { objects, new })
 }

@@ -38,6 +38,8 @@ pub(crate) struct Blocks {
     hints: Box<[u8; HINTS]>,
     /// Whether two blocks start in one class, as a repeated block does.
     has_clash: bool,
+    /// How many blocks there were when they were last sorted.
+    sorted: usize,
 }
 
 impl Default for Blocks {
@@ -46,6 +48,7 @@ impl Default for Blocks {
             list: Vec::new(),
             hints: Box::new([0; HINTS]),
             has_clash: false,
+            sorted: 0,
         }
     }
 }
@@ -70,6 +73,7 @@ impl Blocks {
     pub fn clear(&mut self) {
         self.list.clear();
         self.has_clash = false;
+        self.sorted = 0;
     }
 
     #[inline(always)]
@@ -92,23 +96,25 @@ impl Blocks {
     pub fn contains(&self, address: usize) -> bool {
         self.hinted(address)
             .is_some_and(|block| block.contains(address))
-            || self.search(address)
+            || self.find(address).is_some()
     }
 
-    fn search(&self, address: usize) -> bool {
+    /// The block that contains `address`. Needs [`Blocks::prepare_search`] since the last push.
+    pub fn find(&self, address: usize) -> Option<Block> {
         if self.list.len() <= FEW {
-            return self.list.iter().any(|block| block.contains(address));
+            return self.iter().find(|block| block.contains(address));
         }
         let after = self
             .list
             .partition_point(|block| block.start.addr() <= address);
-        after > 0 && self.list[after - 1].contains(address)
+        Some(self.list[after.checked_sub(1)?]).filter(|block| block.contains(address))
     }
 
     #[inline]
     pub fn prepare_search(&mut self) {
-        if self.list.len() > FEW {
+        if self.list.len() > FEW.max(self.sorted) {
             self.list.sort_unstable_by_key(|block| block.start.addr());
+            self.sorted = self.list.len();
         }
     }
 
@@ -125,6 +131,7 @@ impl Blocks {
             .find(|pair| pair[0].start == pair[1].start);
         let repeated = repeated.map(|pair| pair[0]);
         blocks.dedup_by_key(|block| block.start);
+        self.sorted = blocks.len();
         repeated
     }
 }

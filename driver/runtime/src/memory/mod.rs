@@ -9,7 +9,7 @@ mod spares;
 
 pub use allocator::{Allocator, untracked};
 pub(crate) use allocator::{is_installed, tracked, tracked_within};
-pub(crate) use audit::Audit;
+pub(crate) use audit::{Audit, Ours};
 pub(crate) use blocks::Blocks;
 pub(crate) use ledger::{Births, Ledger};
 pub(crate) use nodes::{Counts, Node, NodeId, NodeType, Nodes};

@@ -10,6 +10,7 @@ pub(crate) struct NodeType {
     pub id: TypeId,
     pub layout: Layout,
     pub read: unsafe fn(*const (), &Shape, &mut Reader<'_>) -> Option<ObjectId>,
+    pub needs_drop: bool,
     pub drop_value: unsafe fn(*mut ()),
     /// `None` for a node that is allocated as a `Box`.
     pub counts: Option<Counts>,
@@ -73,6 +74,11 @@ impl Node {
         self.node_type.map_or(self.address.addr(), |node_type| {
             node_type.inside(self.address)
         })
+    }
+
+    /// Whether the input had it, and only raw pointers led to it there.
+    pub fn is_raw_input(&self) -> bool {
+        self.before.is_some() && !self.was_owned && self.counts().is_none()
     }
 
     pub fn counts(&self) -> Option<&'static Counts> {

@@ -16,6 +16,9 @@ macro_rules! transparent {
             fn describe(describer: &mut Describer) -> Shape {
                 let mut shape = T::describe(describer);
                 shape.through_cell |= $through_cell;
+                describer.traits.lets_go |= $through_cell && std::mem::needs_drop::<T>();
+                describer.traits.has_deep_cell |= stringify!($type) == "Cell"
+                    && (shape.sig().is_some() || std::mem::needs_drop::<T>());
                 shape
             }
 
@@ -49,12 +52,17 @@ macro_rules! transparent {
 
 transparent!(ManuallyDrop, through_cell: false, |value, reader| Some(value));
 transparent!(Cell, through_cell: true, |cell, reader| {
-    // SAFETY: a cell is confined to this thread, which changes nothing while it reads.
+    // SAFETY: a cell is confined to this thread, where only a model or an error runs during a read.
+    // `Description::allows_given_values` asks for the promise that those leave the cell alone.
     Some(unsafe { &*cell.as_ptr() })
 });
 transparent!(RefCell, through_cell: true, |cell, reader| {
-    // SAFETY: as for `Cell`.
-    unsafe { cell.try_borrow_unguarded() }.ok()
+    if reader.runs_user_code {
+        // SAFETY: the content goes only to the reader.
+        cell.try_borrow().ok().map(|guard| &**unsafe { reader.keep(guard) })
+    } else {
+    // SAFETY: a cell is confined to this thread, which changes nothing while it reads.
+    unsafe { cell.try_borrow_unguarded() }.ok() }
 });
 transparent!(Mutex, through_cell: true, |lock, reader| {
     // SAFETY: the content goes only to the reader.

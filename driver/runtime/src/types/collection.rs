@@ -2,12 +2,15 @@
 
 use super::{build_atom, describe_atom, read_atom};
 use crate::build::mismatch;
+use crate::representation::wrap;
 use crate::{
-    Builder, Cookbook, Describer, Form, HasValues, Kind, Readable, Reader, Recipe, Relational,
-    Scalar, Shape, Value,
+    Builder, Container, Cookbook, Describer, Form, HasValues, Kind, Readable, Reader, Recipe,
+    Relational, Representation, Scalar, Shape, Value,
 };
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
+use std::sync::Arc;
 
 /// The entries, with their keys read and in order.
 fn read_keys<'a, K: Readable, V>(
@@ -22,13 +25,13 @@ fn read_keys<'a, K: Readable, V>(
 }
 
 macro_rules! readable_items {
-    ([$($generics:tt)*] $type:ty, $form:expr, borrows: $borrows:expr) => {
+    ([$($generics:tt)*] $type:ty, $form:expr, $container:ident, borrows: $borrows:expr) => {
         impl<T: Readable, $($generics)*> Readable for $type {
             const KIND: Kind = Kind::Several;
 
             fn describe(describer: &mut Describer) -> Shape {
                 describer.has_borrows |= $borrows;
-                Shape { form: $form, ..describe_atom::<T>(describer) }
+                Shape { form: $form, container: Container::$container, ..describe_atom::<T>(describer) }
             }
 
             #[inline]
@@ -47,29 +50,101 @@ macro_rules! readable_items {
     };
 }
 
-macro_rules! sequences {
-    ($($type:ty),*) => {$(
-        readable_items!([] $type, Form::Seq { length: None }, borrows: false);
+const SEQ: Form = Form::Seq { length: None };
 
-        impl<T: Relational> Relational for $type {
+readable_items!([] Vec<T>, SEQ, Vec, borrows: false);
+readable_items!([] VecDeque<T>, SEQ, Deque, borrows: false);
+readable_items!([] BinaryHeap<T>, SEQ, Heap, borrows: false);
+readable_items!([] LinkedList<T>, SEQ, Fixed, borrows: false);
+readable_items!([] Box<[T]>, SEQ, Fixed, borrows: false);
+readable_items!([] &'static [T], SEQ, Fixed, borrows: true);
+readable_items!([] &'static mut [T], SEQ, Fixed, borrows: true);
+readable_items!([const N: usize] [T; N], Form::Seq { length: Some(N) }, Fixed, borrows: false);
+readable_items!([] BTreeSet<T>, Form::Set, Fixed, borrows: false);
+readable_items!([S: 'static] HashSet<T, S>, Form::Set, Fixed, borrows: false);
+
+/// A slice that may have other owners, or lie within another argument, and so be read twice.
+pub(super) fn describe_shared_slice<T: Readable>(describer: &mut Describer) -> Shape {
+    describer.has_borrows |= !T::KIND.is_scalar();
+    describer.traits.lets_go = true;
+    Box::<[T]>::describe(describer)
+}
+
+pub(super) fn read_shared_slice<'a, T: Readable>(
+    items: &'a [T],
+    shape: &Shape,
+    reader: &mut Reader<'a>,
+) -> Value {
+    reader.hides_owners |= !T::KIND.is_scalar();
+    reader.list(items, |item, reader| [read_atom(item, shape, reader)])
+}
+
+macro_rules! shared_slices {
+    ($($type:ty),*) => {$(
+        impl<T: Readable> Readable for $type {
+            const KIND: Kind = Kind::Several;
+
+            fn describe(describer: &mut Describer) -> Shape {
+                describe_shared_slice::<T>(describer)
+            }
+
+            fn read<'a>(&'a self, shape: &Shape, reader: &mut Reader<'a>) -> Value {
+                read_shared_slice(self, shape, reader)
+            }
+        }
+
+        impl<T: Scalar> HasValues for $type {
+            type Item = T;
+        }
+    )*};
+}
+
+shared_slices!(Rc<[T]>, Arc<[T]>);
+
+macro_rules! sequence {
+    ($type:ty $(where T: $bound:path)?, |$value:ident, $builder:ident| $build:expr) => {
+        impl<T: Relational $(+ $bound)?> Relational for $type {
             fn recipe(book: &mut Cookbook) -> Recipe {
                 Recipe::Items(book.add_atom::<T>())
             }
 
             #[inline]
-            fn build(value: &Value, builder: &mut Builder<'_>) -> Self {
-                builder.items(value).iter().map(|item| build_atom(item, builder)).collect()
+            fn build($value: &Value, $builder: &mut Builder<'_>) -> Self {
+                $build
             }
         }
-    )*};
+    };
 }
 
-sequences!(Vec<T>, VecDeque<T>, LinkedList<T>, Box<[T]>);
-readable_items!([] &'static [T], Form::Seq { length: None }, borrows: true);
-readable_items!([] &'static mut [T], Form::Seq { length: None }, borrows: true);
-readable_items!([const N: usize] [T; N], Form::Seq { length: Some(N) }, borrows: false);
-readable_items!([] BTreeSet<T>, Form::Set, borrows: false);
-readable_items!([S: 'static] HashSet<T, S>, Form::Set, borrows: false);
+#[inline]
+fn collect<T: Relational, C: FromIterator<T>>(value: &Value, builder: &mut Builder<'_>) -> C {
+    let items = builder.items(value).iter();
+    items.map(|item| build_atom(item, builder)).collect()
+}
+
+sequence!(Vec<T>, |value, builder| {
+    let items = builder.items(value);
+    let mut built = Vec::with_capacity(items.len() + builder.spare_capacity());
+    built.extend(items.iter().map(|item| build_atom::<T>(item, builder)));
+    built
+});
+sequence!(VecDeque<T>, |value, builder| {
+    let mut items = VecDeque::from(Vec::build(value, builder));
+    if builder.representation() == Representation::Wrapped {
+        wrap(&mut items);
+    }
+    items
+});
+// `Ord` may follow the items' pointers.
+sequence!(BinaryHeap<T> where T: Ord, |value, builder| {
+    builder.complete(|builder| Vec::build(value, builder)).into()
+});
+sequence!(LinkedList<T>, |value, builder| collect::<T, _>(
+    value, builder
+));
+sequence!(Box<[T]>, |value, builder| collect::<T, _>(value, builder));
+sequence!(Rc<[T]>, |value, builder| collect::<T, _>(value, builder));
+sequence!(Arc<[T]>, |value, builder| collect::<T, _>(value, builder));
 
 impl<T: Relational, const N: usize> Relational for [T; N] {
     fn recipe(book: &mut Cookbook) -> Recipe {

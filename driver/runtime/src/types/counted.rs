@@ -19,7 +19,7 @@ fn block_layout<T>() -> Option<Layout> {
 }
 
 macro_rules! counted {
-    ($module:ident, $strong:ident) => {
+    ($module:ident, $strong:ident, is_sent: $is_sent:expr) => {
         mod $module {
             use super::*;
             use std::$module::{Weak, $strong as Strong};
@@ -48,6 +48,7 @@ macro_rules! counted {
                 if let Some(layout) = block_layout::<T>() {
                     describer.note_shared(layout);
                 }
+                describer.traits.lets_go = true;
                 describe_link::<T, Strong<T>>(hold, describer)
             }
 
@@ -111,11 +112,17 @@ macro_rules! counted {
                         return Value::None;
                     }
                     let (address, node_type) = (self.as_ptr().cast(), counted::<T>());
-                    if !reader.is_freed(node_type.inside(address)) && self.strong_count() == 0 {
-                        return reader.dead_weak(address, node_type, shape);
+                    if !reader.is_freed(node_type.inside(address)) {
+                        let Some(strong) = self.upgrade() else {
+                            return reader.dead_weak(address, node_type, shape);
+                        };
+                        // Another thread, or a model, might drop the last owner during the read.
+                        if $is_sent || reader.runs_user_code {
+                            // SAFETY: the reference is not used.
+                            unsafe { reader.keep(strong) };
+                        }
                     }
-                    // SAFETY: the target is freed, which `follow` checks, or alive; and nothing
-                    // is dropped during a read.
+                    // SAFETY: the target is freed, which `follow` checks, or it stays alive.
                     unsafe { reader.follow(address, Hold::Weak, node_type, shape) }
                 }
             }
@@ -136,5 +143,5 @@ macro_rules! counted {
     };
 }
 
-counted!(rc, Rc);
-counted!(sync, Arc);
+counted!(rc, Rc, is_sent: false);
+counted!(sync, Arc, is_sent: true);

@@ -7,9 +7,12 @@ mod cell;
 mod collection;
 mod compound;
 mod counted;
+mod cow;
+mod error;
 mod lent;
 mod model;
 mod pointer;
+mod record;
 mod scalar;
 
 pub use lent::Arguments;

@@ -50,11 +50,12 @@ impl<M: Model> Readable for Via<M> {
     const KIND: Kind = M::KIND;
 
     fn describe(describer: &mut Describer) -> Shape {
+        describer.traits.reads_with_user_code = true;
         M::describe(describer)
     }
 
     fn read<'a>(&'a self, shape: &Shape, reader: &mut Reader<'a>) -> Value {
-        reader.has_models = true;
+        reader.hides_owners = true;
         // SAFETY: the model goes only to the reader.
         unsafe { reader.keep(M::from_real(self)) }.read(shape, reader)
     }

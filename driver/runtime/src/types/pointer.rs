@@ -17,6 +17,7 @@ pub(super) const fn node_type<T: Readable, Owner: 'static>(counts: Option<Counts
         id: TypeId::of::<Owner>(),
         layout: Layout::new::<T>(),
         read: read_node::<T>,
+        needs_drop: std::mem::needs_drop::<T>(),
         // SAFETY: whoever calls it promises a filled node of this type that is not used again.
         drop_value: |address| unsafe { address.cast::<T>().drop_in_place() },
         counts,
@@ -180,8 +181,9 @@ macro_rules! raw_pointer {
                 if address.is_null() {
                     return Value::None;
                 }
-                // SAFETY: deriving `Relational` for a raw pointer is the user's promise that it is
-                // null, leads to a `T`, or dangles in a way that `follow` can tell.
+                // SAFETY: it leads to a `T`, or dangles in a way that `follow` can tell. For the
+                // user's own values, `Description::allows_given_values` asks for that promise. In a
+                // check, it is the input's or the code under test made it.
                 unsafe { reader.follow(address.cast(), Hold::Raw, boxed::<T>(), shape) }
             }
         }

@@ -2,8 +2,8 @@
 
 use crate::build::mismatch;
 use crate::{
-    Builder, Cookbook, Describer, Float, HasValues, IntKind, Kind, Literal, Precision, Readable,
-    Reader, Recipe, Relational, Scalar, Shape, Target, Value,
+    Builder, Container, Cookbook, Describer, Float, HasValues, IntKind, Kind, Literal, Precision,
+    Readable, Reader, Recipe, Relational, Scalar, Shape, Target, Value,
 };
 use std::cmp::Ordering;
 use std::marker::{PhantomData, PhantomPinned};
@@ -114,12 +114,13 @@ numbered!(
 );
 
 macro_rules! readable_strings {
-    ($($type:ty),*) => {$(
+    ($container:ident, shared: $shared:expr, $($type:ty),*) => {$(
         impl Readable for $type {
             const KIND: Kind = Kind::Scalar;
 
-            fn describe(_: &mut Describer) -> Shape {
-                Shape::one(Target::String)
+            fn describe(describer: &mut Describer) -> Shape {
+                describer.traits.lets_go |= $shared;
+                Shape { text: Container::$container, ..Shape::one(Target::String) }
             }
 
             fn read<'a>(&'a self, _: &Shape, reader: &mut Reader<'a>) -> Value {
@@ -130,12 +131,14 @@ macro_rules! readable_strings {
 }
 
 macro_rules! strings {
-    ($($type:ty),*) => {$(
-        readable_strings!($type);
+    ($container:ident, shared: $shared:expr, $($type:ty),*) => {$(
+        readable_strings!($container, shared: $shared, $type);
 
         impl Relational for $type {
             fn build(value: &Value, builder: &mut Builder<'_>) -> Self {
-                builder.text(value).into()
+                let mut text = String::from(builder.text(value));
+                text.reserve_exact(builder.spare_capacity());
+                text.into()
             }
         }
 
@@ -153,8 +156,10 @@ macro_rules! strings {
     )*};
 }
 
-readable_strings!(&'static str);
-strings!(String, Box<str>, Rc<str>, Arc<str>);
+readable_strings!(Fixed, shared: false, &'static str);
+strings!(Vec, shared: false, String);
+strings!(Fixed, shared: false, Box<str>);
+strings!(Fixed, shared: true, Rc<str>, Arc<str>);
 
 macro_rules! unit {
     ([$($generics:tt)*] $type:ty, $value:expr) => {

@@ -88,7 +88,7 @@ impl Oracle {
 fn describe(plan: &Plan, fields: &[alloy_lite::FieldId], state: &State) -> String {
     let Plan { model, layout, .. } = plan;
     let datum = |item: &Item| match item {
-        Item::Literal(AtomValue::Int(int)) => Datum::Int(*int),
+        Item::Literal(AtomValue::Int(int)) => Datum::of_int(*int),
         Item::Literal(AtomValue::Str(text)) => Datum::Text(text.to_string()),
         Item::Literal(AtomValue::Object) => unreachable!("an object is no literal"),
         Item::Constant(atom) => {

@@ -14,6 +14,8 @@ pub struct Changes<'r> {
     /// The enums that kept their identity, and so their name, but not their variant.
     turned: BTreeSet<&'r str>,
     pub(super) gone: Vec<&'r str>,
+    /// The same, to look names up.
+    gone_set: BTreeSet<&'r str>,
 }
 
 impl<'r> Changes<'r> {
@@ -58,6 +60,7 @@ impl<'r> Changes<'r> {
         changes.gone = names(&record.before)
             .filter(|name| !survivors.contains(name))
             .collect();
+        changes.gone_set = changes.gone.iter().copied().collect();
         changes
     }
 
@@ -72,7 +75,7 @@ impl<'r> Changes<'r> {
     }
 
     pub fn is_gone(&self, object: &Object) -> bool {
-        self.gone.contains(&object.name.as_str())
+        self.gone_set.contains(object.name.as_str())
     }
 
     pub(super) fn of_field(&self, owner: Option<&Object>, field: &str) -> &'static str {

@@ -87,6 +87,7 @@ impl Record {
         let part = State {
             arguments: state.arguments.clone(),
             objects: state.objects.iter().filter(is_chosen).cloned().collect(),
+            representation: None,
         };
         let view = View {
             record: self,

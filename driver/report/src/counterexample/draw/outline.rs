@@ -1,6 +1,6 @@
 //! A state as chains and trees. Each object is drawn where it is first reached, and named elsewhere.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::super::{Content, Datum, FieldType, Object};
 use super::{View, fields_of, in_order};
@@ -38,6 +38,7 @@ struct Branch<'r> {
 /// Finds a spanning tree, depth first.
 struct Spanner<'r> {
     view: View<'r>,
+    objects: BTreeMap<&'r str, &'r Object>,
     reached: BTreeSet<&'r str>,
     followed: Fields,
     back_links: Fields,
@@ -48,6 +49,12 @@ impl Outline {
     pub fn new(view: View) -> Self {
         let mut spanner = Spanner {
             view,
+            objects: view
+                .state
+                .objects
+                .iter()
+                .map(|own| (&*own.name, own))
+                .collect(),
             reached: BTreeSet::new(),
             followed: Fields::new(),
             back_links: Fields::new(),
@@ -115,7 +122,11 @@ impl<'r> Spanner<'r> {
         let items = places(content);
         let mut is_shown = !items.is_empty();
         for (place, datum) in items {
-            match self.view.state.object(datum) {
+            let target = match datum {
+                Datum::Name(name) => self.objects.get(name.as_str()).copied(),
+                _ => None,
+            };
+            match target {
                 Some(target) if may_follow && self.reached.insert(&target.name) => {
                     self.followed.insert(key.clone());
                     let below = self.node(target, node.object, depth + 1);
