@@ -34,6 +34,7 @@ impl<T: Readable> Converter<T> {
     pub fn new(name: &str) -> Result<Self, SetupError> {
         let description =
             Describer::call(|fields| fields.add_parameter::<T>(name, Passing::Shared))?;
+        description.allows_building()?;
         Ok(Self::of(Arc::new(description), 0))
     }
 
@@ -50,6 +51,7 @@ impl<T: Readable> Converter<T> {
             fields.add_parameter::<T>(name, Passing::Shared);
             fields.add::<R>("result", None);
         })?);
+        description.allows_building()?;
         Ok((
             Self::of(Arc::clone(&description), 0),
             Converter::of(description, 1),

@@ -4,6 +4,7 @@ pub(crate) mod remote;
 
 use crate::describe::Description;
 use crate::session::Session;
+use crate::subject::Parameters;
 use crate::{
     Condition, Cookbook, Describer, Fault, Fields, Heap, Hold, Outcome, Phase, Readable, Schema,
     SetupError, Subject, memory,
@@ -26,11 +27,13 @@ pub struct Function {
 impl Function {
     /// `names` are the parameters'.
     pub fn new<M, F: Subject<M>>(names: &[&str], function: F) -> Result<Self, SetupError> {
-        let values = F::values();
-        let mut description = describe_call::<F::Result>(names, values.len(), F::describe)?;
+        let values = F::Arguments::values();
+        let mut description =
+            describe_call::<F::Result>(names, values.len(), F::Arguments::describe)?;
+        description.allows_building()?;
         let mut book = Cookbook::default();
         book.recipes.function = std::any::type_name::<F>().to_owned();
-        F::recipes(names, &mut book);
+        F::Arguments::recipes(names, &mut book);
         description.schema.recipes = book.recipes;
         Ok(Function {
             description: Arc::new(description),
@@ -118,7 +121,7 @@ pub struct Predicate {
 impl Predicate {
     pub fn new<M, F: Condition<M>>(condition: F) -> Self {
         Predicate {
-            values: F::values(),
+            values: F::Arguments::values(),
             judge: Arc::new(move |session, before| session.judge(&condition, before)),
         }
     }

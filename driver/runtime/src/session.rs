@@ -5,6 +5,7 @@ use crate::build::{Boxes, Built};
 use crate::describe::Description;
 use crate::memory::{Audit, Births, Ledger, Nodes, Ours, tracked};
 use crate::read::Pending;
+use crate::subject::{Owners, Parameters};
 use crate::{
     Builder, Condition, Fault, Heap, ObjectId, Outcome, Phase, Reader, Representation, Subject,
     passed,
@@ -88,9 +89,13 @@ impl Session {
                 self.ledger.births = Births::None;
                 let (has_value, aliased) = (!self.built.has_collision, self.aliased);
                 // SAFETY: a `bool` borrows nothing.
-                let judge = || has_value.then(|| unsafe { condition.call(&mut owners, aliased) });
+                let judge = || {
+                    has_value.then(|| unsafe {
+                        condition.call(F::Arguments::lend(&mut owners, aliased))
+                    })
+                };
                 let verdict = self.phase(Phase::Call, judge);
-                self.abandon(owners, F::MAY_TAKE);
+                self.abandon(owners, F::Arguments::MAY_TAKE);
                 verdict
             }
         };
@@ -103,15 +108,17 @@ impl Session {
         &mut self,
         before: &Heap,
         is_for_call: bool,
-    ) -> Result<F::Owners, Outcome> {
+    ) -> Result<Owners<M, F>, Outcome> {
         self.enter(Phase::Build);
         let schema = &self.description.schema;
         self.ledger.is_auditing = is_for_call || !self.description.shared_layouts.is_empty();
         self.aliased = None;
         if let Representation::Aliased(first, second) = before.representation() {
             match [first, second].map(|field| schema.argument_of(field)) {
-                [Some(first), Some(second)] if first < second && F::can_alias(first, second) => {
-                    self.aliased = (second < F::values().len()).then_some(first);
+                [Some(first), Some(second)]
+                    if first < second && F::Arguments::can_alias(first, second) =>
+                {
+                    self.aliased = (second < F::Arguments::values().len()).then_some(first);
                 }
                 _ => return Err(Outcome::NoValue),
             }
@@ -129,7 +136,15 @@ impl Session {
             }
             heap = &self.lowered;
         }
-        let build = || Builder::run(schema, heap, &mut self.nodes, &mut self.built, F::build);
+        let build = || {
+            Builder::run(
+                schema,
+                heap,
+                &mut self.nodes,
+                &mut self.built,
+                F::Arguments::build,
+            )
+        };
         let owners = tracked(&mut self.ledger, || caught(Phase::Build, build));
         self.ledger
             .inputs
@@ -141,7 +156,7 @@ impl Session {
     fn call<M, F: Subject<M>>(
         &mut self,
         function: &F,
-        owners: F::Owners,
+        owners: Owners<M, F>,
         before: &Heap,
         after: &mut Heap,
     ) -> Result<(), Fault> {
@@ -153,7 +168,7 @@ impl Session {
         let aliased = self.aliased;
         // SAFETY: the result is dropped first, or not at all.
         let called = self.phase(Phase::Call, || unsafe {
-            function.call(&mut owners, aliased)
+            function.call(F::Arguments::lend(&mut owners, aliased))
         });
         self.ledger.births = Births::None;
         let (mut result, panic) = match called {
@@ -192,7 +207,7 @@ impl Session {
     #[inline]
     fn read<M, F: Subject<M>>(
         &mut self,
-        owners: &F::Owners,
+        owners: &Owners<M, F>,
         result: Option<&F::Result>,
         before: &Heap,
         after: &mut Heap,
@@ -212,7 +227,7 @@ impl Session {
             reader
                 .slots(ObjectId::ROOT, description.schema.parameters.len())
                 .put_if_any(result);
-            F::read(owners, &mut reader.slots(ObjectId::ROOT, 0));
+            F::Arguments::read(owners, &mut reader.slots(ObjectId::ROOT, 0));
             let fault = reader.finish();
             if description.has_raw {
                 let node = |object| self.built.node(object);

@@ -6,6 +6,7 @@
 
 use crate::{Cookbook, Fields, Passing, Readable, Relational, SlotWriter, Slots};
 use std::any::{Any, TypeId, type_name};
+use std::mem::needs_drop;
 
 /// A parameter's type. `Marker` only keeps the implementations apart.
 #[doc(hidden)]
@@ -94,79 +95,116 @@ reference!([] Slice, Shared, [] str, String, String, add_slice, copy);
 #[doc(hidden)]
 pub fn assert_parameter<T: Parameter<Marker>, Marker>() {}
 
-/// A function with a tuple of arguments, whatever it returns.
+/// A function with a tuple of arguments, whatever their types.
+#[doc(hidden)]
+
+pub trait Signature<Arguments> {
+    type Output;
+
+    fn invoke(&self, arguments: Arguments) -> Self::Output;
+}
+
+/// The same, whatever it returns.
 #[doc(hidden)]
 pub trait Accepts<Arguments> {}
+
+/// A tuple of parameters' types.
+#[doc(hidden)]
+pub trait Parameters<Markers>: Sized {
+    type Owners;
+    type Lent<'a>;
+
+    /// Whether a call can take over memory of an argument's, which it gets by value or by `&mut`.
+    const MAY_TAKE: bool;
+
+    /// The type and the type's name of each parameter's value.
+    fn values() -> Vec<(TypeId, &'static str)>;
+
+    fn describe(names: &[&str], fields: &mut Fields<'_>);
+
+    fn recipes(names: &[&str], book: &mut Cookbook);
+
+    fn build(slots: &mut Slots<'_, '_>) -> Self::Owners;
+
+    /// Whether these arguments are `&` references of one type, or the second is not taken.
+    fn can_alias(first: usize, second: usize) -> bool;
+
+    /// An argument that has no owner is an alias of the one at `aliased`.
+    ///
+    /// # Safety
+    /// The arguments, and all that borrows from them, must be gone before `owners` is changed.
+    unsafe fn lend(owners: &mut Self::Owners, aliased: Option<usize>) -> Self;
+
+    fn read<'a>(owners: &'a Self::Owners, slots: &mut SlotWriter<'_, 'a>);
+}
 
 /// A function or closure that can be checked. It has up to eight parameters, each a `T`, `&T`,
 /// `&mut T`, `&[T]` or `&mut [T]` where `T` is [`Relational`], or a `&str`. Its result is
 /// [`Readable`]. `Marker` is inferred.
 #[diagnostic::on_unimplemented(
     message = "smallscope cannot call this function",
-    note = "each of up to 8 parameters must be a `T`, `&T`, `&mut T`, `&[T]` or `&mut [T]` where `T` is `Relational`, or a `&str`",
-    note = "the result must be `Relational`, or made of references to such types"
+    note = "it may have up to 8 parameters"
 )]
 pub trait Subject<Marker>: Send + Sync + 'static {
     #[doc(hidden)]
-    type Owners;
+    type Markers;
+    #[doc(hidden)]
+    type Arguments: Parameters<Self::Markers>;
     #[doc(hidden)]
     type Result: Readable;
 
-    /// Whether a call can take over memory of an argument's, which it gets by value or by `&mut`.
+    /// The function accepts any lifetime, so only its result can keep a borrow.
     #[doc(hidden)]
-    const MAY_TAKE: bool;
+    fn call(&self, arguments: Self::Arguments) -> Self::Result;
+}
 
-    /// The type and the type's name of each parameter's value.
-    #[doc(hidden)]
-    fn values() -> Vec<(TypeId, &'static str)>;
+pub(crate) type Owners<M, F> =
+    <<F as Subject<M>>::Arguments as Parameters<<F as Subject<M>>::Markers>>::Owners;
 
-    #[doc(hidden)]
-    fn describe(names: &[&str], fields: &mut Fields<'_>);
+// With one implementation for all numbers of parameters, rustc names the type that does not fit.
+impl<F, A, Markers, R> Subject<(R, A, Markers)> for F
+where
+    F: Signature<A, Output = R> + for<'a> Accepts<A::Lent<'a>> + Send + Sync + 'static,
+    A: Parameters<Markers>,
+    R: Readable,
+{
+    type Markers = Markers;
+    type Arguments = A;
+    type Result = R;
 
-    #[doc(hidden)]
-    fn recipes(names: &[&str], book: &mut Cookbook);
-
-    #[doc(hidden)]
-    fn build(slots: &mut Slots<'_, '_>) -> Self::Owners;
-
-    /// Whether these arguments are `&` references of one type, or the second is not taken.
-    #[doc(hidden)]
-    fn can_alias(first: usize, second: usize) -> bool;
-
-    /// An argument that has no owner is an alias of the one at `aliased`.
-    ///
-    /// # Safety
-    /// The result must be dropped before `owners` is changed.
-    #[doc(hidden)]
-    unsafe fn call(&self, owners: &mut Self::Owners, aliased: Option<usize>) -> Self::Result;
-
-    #[doc(hidden)]
-    fn read<'a>(owners: &'a Self::Owners, slots: &mut SlotWriter<'_, 'a>);
+    #[inline]
+    fn call(&self, arguments: A) -> R {
+        self.invoke(arguments)
+    }
 }
 
 macro_rules! arity {
     ($($type:ident $marker:ident $index:tt)*) => {
         impl<F: Fn($($type),*) -> R, R, $($type),*> Accepts<($($type,)*)> for F {}
 
-        #[allow(unused_variables, unused_unsafe, clippy::unused_unit, reason = "for no parameters")]
-        impl<F, R, $($type, $marker),*> Subject<(R, $(($type, $marker)),*)> for F
-        where
-            F: Fn($($type),*) -> R + for<'a> Accepts<($($type::Lent<'a>,)*)> + Send + Sync + 'static,
-            R: Readable,
-            $($type: Parameter<$marker>,)*
-        {
+        impl<F: Fn($($type),*) -> R, R, $($type),*> Signature<($($type,)*)> for F {
+            type Output = R;
+
+            #[inline]
+            fn invoke(&self, _arguments: ($($type,)*)) -> R {
+                self($(_arguments.$index),*)
+            }
+        }
+
+        #[allow(unused_variables, clippy::unused_unit, reason = "for no parameters")]
+        impl<$($type: Parameter<$marker>, $marker),*> Parameters<($($marker,)*)> for ($($type,)*) {
             type Owners = ($(Option<$type::Owner>,)*);
-            type Result = R;
+            type Lent<'a> = ($($type::Lent<'a>,)*);
 
             const MAY_TAKE: bool = false
-                $(|| !matches!($type::PASSING, Passing::Shared) && std::mem::needs_drop::<$type::Value>())*;
+                $(|| !matches!($type::PASSING, Passing::Shared) && needs_drop::<$type::Value>())*;
 
             fn values() -> Vec<(TypeId, &'static str)> {
                 vec![$((TypeId::of::<$type::Value>(), type_name::<$type::Value>())),*]
             }
 
             fn describe(names: &[&str], fields: &mut Fields<'_>) {
-                $(<$type as Parameter<$marker>>::describe(names[$index], fields);)*
+                $($type::describe(names[$index], fields);)*
             }
 
             fn recipes(names: &[&str], book: &mut Cookbook) {
@@ -184,15 +222,18 @@ macro_rules! arity {
             }
 
             #[inline]
-            unsafe fn call(&self, owners: &mut Self::Owners, aliased: Option<usize>) -> R {
-                // SAFETY: the function accepts any lifetime, so only its result can keep a borrow.
-                let lent = ($(owners.$index.is_some().then(|| unsafe { $type::lend(&mut owners.$index) }),)*);
-                let aliases = ($(None::<$type>,)*);
-                let aliases = aliased.map_or(aliases, |first| {
-                    let all: &[&dyn Any] = &[$(&lent.$index),*];
-                    ($($type::alias(all[first]),)*)
-                });
-                self($(lent.$index.or(aliases.$index).expect("an argument is built or aliased")),*)
+            unsafe fn lend(owners: &mut Self::Owners, aliased: Option<usize>) -> Self {
+                let Some(first) = aliased else {
+                    // SAFETY: the caller's promise.
+                    return ($(unsafe { $type::lend(&mut owners.$index) },)*);
+                };
+                let lent = ($(
+                    // SAFETY: the caller's promise.
+                    owners.$index.is_some().then(|| unsafe { $type::lend(&mut owners.$index) }),
+                )*);
+                let all: &[&dyn Any] = &[$(&lent.$index),*];
+                let aliases = ($($type::alias(all[first]),)*);
+                ($(lent.$index.or(aliases.$index).expect("an argument is built or aliased"),)*)
             }
 
             #[inline]

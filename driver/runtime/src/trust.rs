@@ -1,4 +1,4 @@
-//! Which of the user's own values smallscope may read.
+//! The types that are sound to read or to build only by a promise of the user's.
 //!
 //! Safe code can make a raw pointer that dangles, so following one takes an `unsafe` promise. A
 //! check needs none for its inputs, since it builds them itself.
@@ -71,5 +71,14 @@ pub(crate) fn cell_beside_user_code() -> SetupError {
         "a `Model` or an error's `Display` runs while these values are read, and could change a \
          `Cell` among them: use a `RefCell`, or promise that it does not by putting {ATTRIBUTE} on \
          one of their types"
+    ))
+}
+
+/// An `Rc` is allocated before it is filled, so a `Weak` may lead to one that is still empty.
+pub(crate) fn weak_in_a_key() -> SetupError {
+    SetupError(format!(
+        "an item of a set or a heap, a key of a map or a model leads to a `Weak`, whose target may \
+         not be built yet when `Hash`, `Ord` or `into_real` runs: promise that those do not upgrade \
+         it by putting {ATTRIBUTE} on one of the types"
     ))
 }

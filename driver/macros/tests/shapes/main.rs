@@ -6,6 +6,7 @@ mod arenas;
 mod attribute;
 mod calls;
 mod compile_errors;
+mod large;
 mod memory;
 mod names;
 mod random;

@@ -363,3 +363,25 @@ fn what_a_precondition_takes_is_not_freed() {
     (0..20).for_each(|_| assert_eq!(trial.runner.holds(&keeps, &trial.before), Ok(Some(true))));
     assert_still_held(20);
 }
+
+#[test]
+fn a_key_that_leads_to_a_weak_pointer_needs_a_promise() {
+    use smallscope_runtime::{Function, Model, Via};
+    #[derive(Relational)]
+    struct Child(std::rc::Weak<(u8,)>);
+    impl Model for Child {
+        type Real = ();
+        fn into_real(self) {}
+        fn from_real((): &()) -> Self {
+            Child(std::rc::Weak::new())
+        }
+    }
+    #[derive(Relational)]
+    #[relational(unsafe(valid_pointers))]
+    struct Promised(Via<Child>);
+    assert!(
+        Function::new(&["a"], |_: Via<Child>| ()).is_err_and(|error| error.0.contains("`Weak`"))
+    );
+    assert!(Function::new(&["a"], |_: Promised| ()).is_ok());
+    assert!(Function::new(&["a"], |_: u8| Via::<Child>(())).is_ok());
+}

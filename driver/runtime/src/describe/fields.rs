@@ -38,7 +38,7 @@ impl Fields<'_> {
     pub(crate) fn add_parameter<T: Readable>(&mut self, name: &str, passing: Passing) {
         self.add::<T>(name, None);
         if !T::KIND.is_unit() {
-            self.describer.schema.parameters.push(passing);
+            self.describer.add_passing(passing);
         }
     }
 
@@ -50,7 +50,7 @@ impl Fields<'_> {
             _ => shape.container = Container::Fixed,
         }
         self.push(name, None, shape);
-        self.describer.schema.parameters.push(passing);
+        self.describer.add_passing(passing);
     }
 
     fn push(&mut self, rust_name: &str, rename: Option<&str>, shape: Shape) {

@@ -25,6 +25,10 @@ pub struct Describer {
     pub(crate) has_borrows: bool,
     pub(crate) traits: Traits,
     trusted: Vec<SigId>,
+    /// The keys and models, which code of the user's looks at while they are built.
+    observed: Vec<Shape>,
+    /// How many of them belong to the parameters.
+    observed_inputs: usize,
     error: Option<SetupError>,
 }
 
@@ -52,6 +56,8 @@ pub(crate) struct Description {
     pub has_borrows: bool,
     pub has_arenas: bool,
     pub traits: Traits,
+    /// Whether a key or a model among the parameters leads to a `Weak`.
+    observes_weak: bool,
     /// The types with `#[relational(unsafe(valid_pointers))]`.
     trusted: Vec<SigId>,
 }
@@ -62,6 +68,14 @@ impl Description {
         Self {
             schema,
             ..Self::default()
+        }
+    }
+
+    /// Fails unless it is sound to build inputs of these types, whatever safe code they have.
+    pub fn allows_building(&self) -> Result<(), SetupError> {
+        match self.observes_weak && self.trusted.is_empty() {
+            true => Err(trust::weak_in_a_key()),
+            false => Ok(()),
         }
     }
 
@@ -89,7 +103,9 @@ impl Describer {
         names::assign(&mut schema, &describer.wishes);
         let has_arenas = crate::arena::mark(&mut schema)?;
         let has = |hold| schema.shapes().any(|shape| shape.hold == hold);
+        let mut observed = describer.observed[..describer.observed_inputs].iter();
         Ok(Description {
+            observes_weak: observed.any(|shape| leads_to(&schema, shape, Hold::Weak)),
             has_raw: has(Hold::Raw),
             has_borrows: describer.has_borrows,
             has_arenas,
@@ -118,7 +134,8 @@ impl Describer {
     ///
     /// # Safety
     /// In all that smallscope is given, each raw pointer that leads to that type, or that a value of
-    /// it leads to, must be null or valid. No model may change a `Cell` while that is read.
+    /// it leads to, must be null or valid. No model may change a `Cell` while that is read, and
+    /// no key or model may upgrade a `Weak` while it is built.
     pub unsafe fn trust(&mut self, shape: Shape) -> Shape {
         self.trusted.extend(shape.sig());
         shape
@@ -135,7 +152,7 @@ impl Describer {
     /// Which raw nodes a `Drop` must free is told from the objects, and such a type has none.
     fn refuse_hidden_drops(&mut self) {
         let mut types = self.hidden_drops.iter();
-        if let Some((name, _)) = types.find(|(_, shape)| leads_to_raw(&self.schema, shape)) {
+        if let Some((name, _)) = types.find(|(_, shape)| leads_to(&self.schema, shape, Hold::Raw)) {
             self.refuse(format!(
                 "`{name}` implements `Drop` and leads to raw pointers, so it cannot be \
                  `transparent`: its leaks would go unseen"
@@ -213,6 +230,17 @@ impl Describer {
         index as u32 + 1
     }
 
+    /// Notes that `Hash`, `Ord` or `into_real` runs on values of this shape as they are built.
+    pub(crate) fn observed(&mut self, shape: Shape) -> Shape {
+        self.observed.push(shape.clone());
+        shape
+    }
+
+    fn add_passing(&mut self, passing: crate::Passing) {
+        self.schema.parameters.push(passing);
+        self.observed_inputs = self.observed.len();
+    }
+
     pub(crate) fn note_shared(&mut self, block: Layout) {
         if !self.shared_layouts.contains(&block) {
             self.shared_layouts.push(block);
@@ -253,10 +281,10 @@ impl Describer {
     }
 }
 
-fn leads_to_raw(schema: &Schema, start: &Shape) -> bool {
+fn leads_to(schema: &Schema, start: &Shape, hold: Hold) -> bool {
     let (mut pending, mut seen) = (vec![start], Vec::new());
     while let Some(shape) = pending.pop() {
-        if shape.hold == Hold::Raw {
+        if shape.hold == hold {
             return true;
         }
         pending.extend(shape.key());

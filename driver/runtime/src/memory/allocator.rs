@@ -76,14 +76,11 @@ pub(crate) fn is_installed() -> bool {
 /// The thread's ledger is out of its place meanwhile, so that its own allocations pass it by.
 #[inline(always)]
 fn with_ledger<T>(work: impl FnOnce(&mut Ledger) -> T) -> Option<T> {
-    let slot = LEDGER.with(ptr::from_ref);
-    // SAFETY: a thread-local without a destructor lasts as long as its thread.
-    let slot = unsafe { &*slot };
-    let mut ledger = slot.take()?;
+    let mut ledger = LEDGER.take()?;
     // SAFETY: `tracked` holds the exclusive borrow for as long as the pointer is in its place, and
     // taking it out makes this the only use.
     let result = work(unsafe { ledger.as_mut() });
-    slot.set(Some(ledger));
+    LEDGER.set(Some(ledger));
     Some(result)
 }
 

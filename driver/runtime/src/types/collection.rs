@@ -31,7 +31,11 @@ macro_rules! readable_items {
 
             fn describe(describer: &mut Describer) -> Shape {
                 describer.has_borrows |= $borrows;
-                Shape { form: $form, container: Container::$container, ..describe_atom::<T>(describer) }
+                let shape = Shape { form: $form, container: Container::$container, ..describe_atom::<T>(describer) };
+                match shape.form == Form::Set || shape.container == Container::Heap {
+                    true => describer.observed(shape),
+                    false => shape,
+                }
             }
 
             #[inline]
@@ -190,7 +194,8 @@ macro_rules! map {
             const KIND: Kind = Kind::Several;
 
             fn describe(describer: &mut Describer) -> Shape {
-                let key = Box::new(describe_atom::<K>(describer));
+                let key = describe_atom::<K>(describer);
+                let key = Box::new(describer.observed(key));
                 Shape { form: Form::Map { key }, ..describe_atom::<V>(describer) }
             }
 

@@ -51,7 +51,8 @@ impl<M: Model> Readable for Via<M> {
 
     fn describe(describer: &mut Describer) -> Shape {
         describer.traits.reads_with_user_code = true;
-        M::describe(describer)
+        let shape = M::describe(describer);
+        describer.observed(shape)
     }
 
     fn read<'a>(&'a self, shape: &Shape, reader: &mut Reader<'a>) -> Value {
