@@ -20,6 +20,7 @@ pub struct Oracle {
     tuples: Vec<Lit>,
     is_leader: Lit,
     interrupt: Interrupt,
+    budget: usize,
 }
 
 /// Something that is true or false of each instance.
@@ -50,7 +51,13 @@ impl Oracle {
             is_leader: rest[0],
             tuples: rest[1..].to_vec(),
             interrupt: interrupt.clone(),
+            budget: usize::MAX,
         })
+    }
+
+    /// Limits each search to `budget` bytes of proof. Spending it gives [`Error::Interrupted`].
+    pub fn limit(&mut self, budget: usize) {
+        self.budget = budget;
     }
 
     /// That the problem's goal at `index` holds.
@@ -99,7 +106,7 @@ impl Oracle {
     pub fn find_labelled(&mut self, claims: &[Claim]) -> Result<Option<Example>> {
         self.interrupt.check()?;
         let assumptions: Vec<Lit> = claims.iter().map(|claim| claim.0).collect();
-        match self.solver.solve(&assumptions) {
+        match self.solver.solve_within(&assumptions, self.budget) {
             Answer::Stopped => Err(Error::Interrupted),
             Answer::Unsatisfiable => Ok(None),
             Answer::Satisfiable => Ok(Some(Example(self.solver.model().to_vec()))),

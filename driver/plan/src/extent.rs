@@ -42,6 +42,7 @@ impl ChosenScopes {
 }
 
 pub struct Extent {
+    pub scope: usize,
     /// By top-level signature. A variant without data is no object.
     objects: Vec<usize>,
     items: BTreeMap<(SigId, usize), usize>,
@@ -73,6 +74,7 @@ impl Extent {
             .collect();
         items.extend(chosen.items);
         let mut extent = Extent {
+            scope: settings.scope,
             objects: vec![0; schema.sigs.len()],
             items,
             per_parameter: Vec::new(),
@@ -143,7 +145,7 @@ impl Extent {
     }
 
     /// How many values `slot` holds at most, in all its owners.
-    fn places(&self, schema: &Schema, slot: &Slot) -> usize {
+    pub fn places(&self, schema: &Schema, slot: &Slot) -> usize {
         (self.objects(schema, slot.owner)).saturating_mul(self.items(slot))
     }
 
@@ -330,6 +332,11 @@ pub fn is_always_full(schema: &Schema, extent: &Extent, sig: SigId) -> bool {
     schema.top_level(sig) == sig
         && !adds_to_size(schema, extent, sig)
         && used().all(|slot| is_always_full(schema, extent, slot.owner))
+}
+
+/// Whether `slot` has no more places in a large input than in a small one.
+pub fn has_fixed_places(schema: &Schema, extent: &Extent, slot: &Slot) -> bool {
+    !is_growable(slot) && is_always_full(schema, extent, schema.top_level(slot.owner))
 }
 
 /// Whether the parameters lead to `sig`, at any scope.

@@ -41,11 +41,12 @@ pub mod settings;
 mod slots;
 mod snapshot;
 pub mod states;
-mod ties;
+
 pub mod tuples;
 mod two_states;
 mod unsatisfiable;
 mod usage;
+mod widening;
 
 use alloy_lite::{Child, Diagnostic, Document, FactOrigin, FileId, Formula, Integers, Model};
 use smallscope_runtime::Schema;
@@ -78,7 +79,7 @@ use self::layers::{Layer, somewhere};
 use self::problem::Posing;
 use self::ranges::Range;
 use self::reads::Reads;
-use self::ties::Widener;
+use self::widening::Widener;
 use crate::settings::{Settings, SpecSource};
 
 /// A `#[test]` fails on an `Err`, so a user may well expect that of a check.
@@ -211,7 +212,7 @@ impl Plan {
             &ranges,
             problem::string_literals(demanded.chain(&precondition)),
         );
-        let widened = Widener {
+        let ints = Widener {
             schema,
             model,
             layout: &layout,
@@ -220,9 +221,7 @@ impl Plan {
             precondition: &precondition,
         }
         .widen(&mut ranges);
-        scope.integers = Integers::Exact {
-            values: widened.ints,
-        };
+        scope.integers = Integers::Exact { values: ints };
 
         let blanks = blanks::watches(&gatherer.reads, &conditions.obligations);
 
@@ -255,7 +254,6 @@ impl Plan {
             slips: conditions.notes.clone(),
             notes: [
                 conditions.notes,
-                widened.doubts,
                 minimum::notes_on_absent_variants(schema, extent),
             ]
             .concat(),

@@ -11,6 +11,7 @@ use super::unknown_name;
 use crate::settings::{MAX_VALUES, Settings};
 use crate::{Error, Plan};
 
+#[derive(Clone)]
 pub struct Range<'s> {
     pub slot: Slot<'s>,
     pub values: BTreeSet<Literal>,
@@ -38,7 +39,7 @@ impl Range<'_> {
 
     /// The values as Rust writes them.
     pub fn describe(&self) -> String {
-        describe_with(&self.values, self.slot.shape.target)
+        describe(&self.values, self.slot.shape.target)
     }
 }
 
@@ -171,7 +172,10 @@ fn fitted(schema: &Schema, slot: &Slot, value: &Literal) -> Result<Literal, Erro
             .map(Literal::Int),
     };
     fitted.ok_or_else(|| {
-        let value = describe(&BTreeSet::from([value.clone()]));
+        let value = describe(
+            &BTreeSet::from([value.clone()]),
+            Target::int(i128::MIN, i128::MAX),
+        );
         Error::new(format!(
             "`{}` is given the value {value}, which its type cannot hold",
             slot.name(schema)
@@ -215,11 +219,7 @@ pub(crate) fn word(rank: usize) -> String {
 }
 
 /// `0..=4`, or a list.
-pub fn describe(values: &BTreeSet<Literal>) -> String {
-    describe_with(values, Target::int(i128::MIN, i128::MAX))
-}
-
-fn describe_with(values: &BTreeSet<Literal>, target: Target) -> String {
+fn describe(values: &BTreeSet<Literal>, target: Target) -> String {
     let show = |int| target.spell(int);
     if let (Some(&Literal::Int(min)), Some(&Literal::Int(max))) = (values.first(), values.last())
         && values.len() > 2

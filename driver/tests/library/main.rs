@@ -22,6 +22,6 @@ mod strength;
 mod support;
 #[cfg(target_os = "linux")]
 mod survival;
-mod ties;
 mod types;
 mod values;
+mod widening;

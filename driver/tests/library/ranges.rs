@@ -100,31 +100,6 @@ fn values_that_are_only_compared_keep_their_range() {
 }
 
 #[test]
-fn a_range_that_may_be_too_narrow_is_reported() {
-    for check in [
-        counted("c.len < 100"),
-        counted("c.len <= 3"),
-        counted("c.len = #Node").values("Counted.len", 0..2),
-        counted("div[c.len, 2] = #Node"),
-        tagged("n.tag = plus[1, mul[3, n.left.tag]]"),
-    ] {
-        assert_says(check.report(3), &["note: ", "may be too few"]);
-    }
-}
-
-#[test]
-fn a_range_that_reaches_its_bound_is_not_doubted() {
-    for pre in [
-        "c.len < 3",
-        "c.len <= 3 and c.len = #Node",
-        "c.len <= 6 and c.len = mul[2, #Node]",
-    ] {
-        let report = counted(pre).report(3).to_string();
-        assert!(!report.contains("may be too few"), "{report}");
-    }
-}
-
-#[test]
 fn a_size_with_no_input_is_flagged() {
     let report = on_list()
         .with("pred pre[list: List] { #Node != 1 }")

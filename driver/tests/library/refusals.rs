@@ -35,6 +35,7 @@ fn a_precondition_may_conflict_with_ownership_or_the_scope() {
         .refuses(&["no input"]);
     on_list()
         .with("pred pre[list: List] { list.header.elem > 7 }")
+        .values("Node.elem", [0, 1])
         .refuses(&["no input", "`Node.elem` takes 0, 1"]);
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::super::extent::Extent;
 use super::super::forms::as_field;
 use super::super::problem::{self, Posing};
-use super::super::ties::Widener;
+use super::super::widening::Widener;
 use super::super::{Layout, Plan, ranges};
 use super::Machine;
 use crate::Error;
@@ -42,7 +42,7 @@ pub(super) fn widen(
         layout,
         extent,
     };
-    let widened = Widener {
+    let ints = Widener {
         schema,
         model,
         layout,
@@ -50,17 +50,15 @@ pub(super) fn widen(
         scope: &posing(model, layout).scope(settings.scope, &ranges, literals.clone()),
         precondition: &precondition,
     }
-    .widen(&mut ranges);
+    .widen_for_guards(&mut ranges);
 
     let posing = posing(&plan.model, &plan.layout);
     let mut scope = posing.scope(settings.scope, &ranges, literals);
-    scope.integers = Integers::Exact {
-        values: widened.ints,
-    };
+    scope.integers = Integers::Exact { values: ints };
     plan.problem = posing.problem(scope, Vec::new(), &ranges);
     let listed = ranges.iter().filter(|range| !range.is_enumerated());
     plan.ranges = Vec::from_iter(listed.map(|range| (range.slot.name(schema), range.describe())));
-    plan.notes.extend(widened.doubts);
+
     Ok(())
 }
 

@@ -3,7 +3,6 @@
 use smallscope::{Check, Relational};
 
 use super::{failed, passed};
-use crate::support::assert_says;
 
 #[derive(Relational)]
 enum Count {
@@ -77,17 +76,11 @@ fn an_argument_takes_the_strings_that_the_spec_names() {
 }
 
 #[test]
-fn an_argument_takes_the_integers_that_its_guard_needs_or_has_a_note() {
+fn an_argument_takes_the_integers_that_its_guard_needs() {
     let guarded = |guard| store("no S.keys", guard);
     assert_eq!(
         failed(guarded("at in 0 + 7")).1,
         r#"Put { key: "", at: 7 }"#
     );
-    for guard in ["at <= S.n and at < 100", "S.n = 1 => at < 100"] {
-        let note = "`Put.at` takes only 0, 1, which may be too few for `at < 100`";
-        assert_says(passed(guarded(guard)), &[note]);
-    }
-    for guard in ["at <= S.n", "at <= #S.keys and S.n < 100", "at > 0"] {
-        assert_eq!(passed(guarded(guard)).notes().count(), 0, "{guard}");
-    }
+    assert_eq!(failed(guarded("at < 8")).1, r#"Put { key: "", at: 7 }"#);
 }

@@ -7,8 +7,8 @@ use alloy_lite::{
     TermId, UnaryOp, VarId,
 };
 
+use super::columns::{ColumnValues, Estimate, any, combine, indices, single};
 use super::numbers::{Numbers, Source};
-use super::pool::{Estimate, Pool, any, combine, indices, single};
 use crate::forms::{as_field, as_neighbours, in_any_state};
 
 pub(super) struct Estimator<'a> {
@@ -103,10 +103,10 @@ impl<'a> Estimator<'a> {
             return known.clone();
         }
         let mut estimate = self.loose(expr);
-        let product = |pools: &[Pool]| {
-            pools
+        let product = |columns: &[ColumnValues]| {
+            columns
                 .iter()
-                .map(|pool| self.size(pool))
+                .map(|values| self.size(values))
                 .fold(1, usize::saturating_mul)
         };
         estimate.tuples = estimate.tuples.min(product(&estimate.columns));
@@ -126,7 +126,7 @@ impl<'a> Estimator<'a> {
                 .get(var)
                 .cloned()
                 .unwrap_or_else(|| any(vec![self.univ(); *arity])),
-            ExprKind::None { arity } => any(vec![Pool::default(); *arity]),
+            ExprKind::None { arity } => any(vec![ColumnValues::default(); *arity]),
             ExprKind::Univ => any(vec![self.univ()]),
             ExprKind::Iden => any(vec![self.univ(); 2]),
             ExprKind::Ints => any(vec![self.source(Source::Int)]),
@@ -224,22 +224,24 @@ impl<'a> Estimator<'a> {
             Relation::Field(id) => {
                 let field = self.model.field(id);
                 let fanout = self.items.get(&id).copied().unwrap_or(0);
-                let pool = |(position, union): (usize, &Vec<Column>)| match Source::Column(
+                let values = |(position, union): (usize, &Vec<Column>)| match Source::Column(
                     id,
                     position + 1,
                 ) {
                     source if self.ranges.contains_key(&source) => self.source(source),
                     _ if field.is_seq && position == 0 => indices(fanout),
-                    _ => union.iter().fold(Pool::default(), |pool, &column| {
-                        pool.union(&self.column(column))
-                    }),
+                    _ => union
+                        .iter()
+                        .fold(ColumnValues::default(), |values, &column| {
+                            values.union(&self.column(column))
+                        }),
                 };
                 let owner = self.column(Column::Sig(field.owner));
                 let tuples = self.size(&owner).saturating_mul(fanout);
                 Estimate {
                     columns: [owner]
                         .into_iter()
-                        .chain(field.columns.iter().enumerate().map(pool))
+                        .chain(field.columns.iter().enumerate().map(values))
                         .collect(),
                     tuples,
                     fanout,
@@ -248,62 +250,66 @@ impl<'a> Estimator<'a> {
         }
     }
 
-    fn column(&self, column: Column) -> Pool {
+    fn column(&self, column: Column) -> ColumnValues {
         match column {
             Column::Univ => self.univ(),
             Column::Int => self.source(Source::Int),
             Column::SeqIndex => indices(self.scope.max_seq),
-            Column::String => Pool {
+            Column::String => ColumnValues {
                 has_strings: true,
-                ..Pool::default()
+                ..ColumnValues::default()
             },
-            Column::Sig(sig) => Pool {
+            Column::Sig(sig) => ColumnValues {
                 sigs: self.model.ancestors(sig).last().into_iter().collect(),
-                ..Pool::default()
+                ..ColumnValues::default()
             },
         }
     }
 
-    fn source(&self, source: Source) -> Pool {
+    fn source(&self, source: Source) -> ColumnValues {
         let sources = BTreeSet::from([source]);
-        Pool {
+        ColumnValues {
             numbers: Numbers {
                 reads: sources.clone(),
                 ..self.ranges[&source].clone()
             },
             sources,
-            ..Pool::default()
+            ..ColumnValues::default()
         }
     }
 
-    fn univ(&self) -> Pool {
+    fn univ(&self) -> ColumnValues {
         let sigs = self
             .model
             .sig_ids()
             .filter(|&sig| self.model.sig(sig).extends().is_none())
             .collect();
-        Pool {
+        ColumnValues {
             sigs,
             has_strings: true,
             ..self.source(Source::Int)
         }
     }
 
-    fn size(&self, pool: &Pool) -> usize {
-        let strings = if pool.has_strings {
+    fn size(&self, values: &ColumnValues) -> usize {
+        let strings = if values.has_strings {
             self.scope.strings.len()
         } else {
             0
         };
-        let objects = pool
+        let objects = values
             .sigs
             .iter()
             .map(|sig| self.scope.sigs[sig.index()].atoms);
-        // A variable may also take the integers that it is not tied to.
+        // A variable may also take the integers that it is not compared with.
         let is_var = |source: &Source| matches!(source, Source::Var(_));
-        let ints = match pool.sources.iter().any(is_var) {
-            true => pool.numbers.union(&self.ranges[&Source::Int]).values.len(),
-            false => pool.numbers.values.len(),
+        let ints = match values.sources.iter().any(is_var) {
+            true => values
+                .numbers
+                .union(&self.ranges[&Source::Int])
+                .values
+                .len(),
+            false => values.numbers.values.len(),
         };
         objects.fold(strings + ints, usize::saturating_add)
     }

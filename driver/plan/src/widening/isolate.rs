@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use alloy_lite::{Expr, ExprKind, IntExpr, IntKind, IntOp};
 
+use super::columns::ColumnValues;
 use super::estimate::Estimator;
 use super::numbers::{Numbers, Source};
-use super::pool::Pool;
 
 /// Calls can unfold to a huge tree, so deeper arithmetic is not undone.
 const MAX_DEPTH: usize = 16;
 
+/// How a field is compared with some numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Demand {
     Equal,
@@ -18,15 +19,14 @@ pub(super) enum Demand {
     Part,
     /// The field is at most, or at least, one of the numbers.
     Bound,
-    /// The field is inside arithmetic that cannot be undone.
-    Unclear,
-    /// The field is inside arithmetic that never reaches a constant which it is compared with.
-    Short,
+    /// The field is inside arithmetic that is compared with a constant or a count, so only the
+    /// solver can tell what it needs.
+    Unknown,
 }
 
 pub(super) struct Isolator<'a> {
     pub estimator: Estimator<'a>,
-    /// Each source that may need a value which stands in that demand to one of those numbers.
+    /// Each source that was isolated, with how it is compared and with what.
     pub found: Vec<(Source, Demand, Numbers)>,
 }
 
@@ -49,14 +49,13 @@ impl Isolator<'_> {
                 self.int(body, Demand::Bound, numbers);
             }
             IntKind::Binary(op, left, right) if is_shallow => {
-                if !self.undo(*op, [left, right], demand, numbers) {
-                    self.give_up(side, numbers);
-                }
+                self.undo(*op, [left, right], demand, numbers);
             }
-            _ => self.give_up(side, numbers),
+            _ => {}
         }
-        if numbers.is_constant() && !matches!(side.kind(), IntKind::SumOf(_)) {
-            self.fall_short(side, numbers);
+        if numbers.reads.is_empty() && !matches!(side.kind(), IntKind::SumOf(_)) {
+            let operands = self.estimator.int(side).reads;
+            self.add(&operands, Demand::Unknown, numbers);
         }
     }
 
@@ -64,16 +63,6 @@ impl Isolator<'_> {
     fn are_parts(&mut self, set: &Expr, numbers: &Numbers) -> bool {
         let estimate = self.estimator.expr(set);
         estimate.tuples > 1 && estimate.columns[0].sources.is_disjoint(&numbers.reads)
-    }
-
-    fn fall_short(&mut self, side: &IntExpr, constants: &Numbers) {
-        let own = self.estimator.int(side);
-        // Denying `a + b >= 0` takes -1, which is no sign that negative values were meant.
-        if constants.max() > own.max() || constants.min() < own.min().min(-1) {
-            let is_field = |source: &Source| matches!(source, Source::Column(..));
-            let fields = own.reads.into_iter().filter(is_field).collect();
-            self.add(&fields, Demand::Short, constants);
-        }
     }
 
     /// For the last column of `side`.
@@ -85,26 +74,24 @@ impl Isolator<'_> {
         self.column(&columns[side.arity() - 1], demand, numbers);
     }
 
-    /// A field that meets its own values as they are is not defined by them.
-    pub fn meet(&mut self, pool: &Pool, other: &Pool) {
+    /// Equates two columns. `a.key = b.key` does not make `key` depend on itself.
+    pub fn meet(&mut self, values: &ColumnValues, other: &ColumnValues) {
         let mut numbers = other.numbers.clone();
-        numbers.reads = &numbers.reads - &(&pool.sources & &other.sources);
-        self.column(pool, Demand::Equal, &numbers);
+        numbers.reads = &numbers.reads - &(&values.sources & &other.sources);
+        self.column(values, Demand::Equal, &numbers);
     }
 
-    fn column(&mut self, pool: &Pool, demand: Demand, numbers: &Numbers) {
-        self.add(&pool.sources, demand, numbers);
-        if numbers.is_counted && pool.numbers.max() < numbers.max() {
-            self.add(
-                &(&pool.numbers.reads - &pool.sources),
-                Demand::Unclear,
-                numbers,
-            );
+    fn column(&mut self, values: &ColumnValues, demand: Demand, numbers: &Numbers) {
+        self.add(&values.sources, demand, numbers);
+        if numbers.reads.is_empty() {
+            // As in `a.prev = #v`.
+            let operands = &values.numbers.reads - &values.sources;
+            self.add(&operands, Demand::Unknown, numbers);
         }
     }
 
-    /// Returns whether it could.
-    fn undo(&mut self, op: IntOp, sides: [&IntExpr; 2], demand: Demand, numbers: &Numbers) -> bool {
+    /// Moves one operand to the other side of the comparison, and goes on with the other.
+    fn undo(&mut self, op: IntOp, sides: [&IntExpr; 2], demand: Demand, numbers: &Numbers) {
         let [lefts, rights] = &sides.map(|side| self.estimator.int(side));
         let operands = [(sides[0], lefts, rights), (sides[1], rights, lefts)];
         let is_constant = numbers.is_constant();
@@ -144,24 +131,7 @@ impl Isolator<'_> {
                     }
                 }
             }
-            _ => {
-                for (_, own, other) in operands {
-                    if other.is_counted && own.max() < other.max() {
-                        self.add(&own.reads, Demand::Unclear, other);
-                    }
-                }
-                return false;
-            }
-        }
-        true
-    }
-
-    fn give_up(&mut self, side: &IntExpr, numbers: &Numbers) {
-        if numbers.is_counted {
-            let own = self.estimator.int(side);
-            if own.max() < numbers.max() {
-                self.add(&own.reads, Demand::Unclear, numbers);
-            }
+            _ => {}
         }
     }
 
@@ -171,7 +141,8 @@ impl Isolator<'_> {
     }
 }
 
-/// In `a.x + b.x = #v`, the field is bounded by the count, and not by itself.
+/// `other`, as if it did not read the fields of `own`: in `a.x + b.x = #v`, it is the count that
+/// bounds `x`.
 fn apart_from(own: &Numbers, other: &Numbers) -> Numbers {
     Numbers {
         reads: &other.reads - &own.reads,

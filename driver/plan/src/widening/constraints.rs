@@ -1,26 +1,23 @@
-//! Finding the comparisons by which a precondition ties a field to other integers.
+//! Finding the comparisons between a field and other integers in a precondition.
 
 use std::collections::HashSet;
 
 use alloy_lite::{
-    Child, Comparison, Expr, ExprKind, Formula, FormulaKind, IntExpr, Quantifier, Span, TermId,
+    Child, Comparison, Expr, ExprKind, Formula, FormulaKind, IntExpr, Quantifier, TermId,
 };
 
+use super::columns::ColumnValues;
 use super::estimate::Estimator;
 use super::isolate::{Demand, Isolator};
 use super::numbers::{Numbers, Source};
-use super::pool::Pool;
 use crate::forms::{as_join, as_neighbours};
 use crate::reads::decls;
 
-/// An input may need a value of `source` that stands in `demand` to one of `numbers`.
-pub(super) struct Tie {
+/// The precondition compares `source` with an expression that may be any of `numbers`.
+pub(super) struct Constraint {
     pub source: Source,
     pub demand: Demand,
     pub numbers: Numbers,
-    /// Whether it comes from the negation of what is written.
-    pub is_denial: bool,
-    pub span: Span,
 }
 
 /// Whether the precondition may need a formula to be true, and whether false.
@@ -55,7 +52,7 @@ enum Reason {
     Holds,
     /// It is the negation of what is written.
     Denies,
-    /// It need not hold, but says nothing unless `Int` has a value for which it does.
+    /// It is a guard, as in `all i: Int | i < n => ...`: it need not hold, but some `i` should pass it.
     Guards,
     /// A key is looked up.
     Finds,
@@ -70,8 +67,9 @@ impl Reason {
         }
     }
 
-    /// Which source takes the values, if any. A variable passes on those that it takes.
-    fn taker(self, source: Source, demand: Demand, numbers: &Numbers) -> Option<Source> {
+    /// Which source gets the values, if any. A variable over `Int` gets them so that the fields which
+    /// it is compared with get them in turn.
+    fn receiver(self, source: Source, demand: Demand, numbers: &Numbers) -> Option<Source> {
         let pins = numbers.is_counted || (self, demand) == (Self::Holds, Demand::Equal);
         // `all i: Int | i < n => some v[i]` lets `n` be one past the last index.
         let is_past_a_count = numbers.is_counted && demand == Demand::Bound;
@@ -86,25 +84,25 @@ impl Reason {
     }
 }
 
-pub(super) fn ties(estimator: Estimator, formulas: &[Formula]) -> Vec<Tie> {
+pub(super) fn find(estimator: Estimator, formulas: &[Formula]) -> Vec<Constraint> {
     let mut finder = Finder {
         isolator: Isolator {
             estimator,
             found: Vec::new(),
         },
         seen: HashSet::new(),
-        ties: Vec::new(),
+        constraints: Vec::new(),
     };
     for formula in formulas {
         finder.visit(Child::Formula(formula), Wanted::TRUE);
     }
-    finder.ties
+    finder.constraints
 }
 
 struct Finder<'a> {
     isolator: Isolator<'a>,
     seen: HashSet<(TermId, Wanted)>,
-    ties: Vec<Tie>,
+    constraints: Vec<Constraint>,
 }
 
 impl Finder<'_> {
@@ -117,7 +115,7 @@ impl Finder<'_> {
             if let Child::Expr(expr) = term
                 && let Some((left, right)) = as_join(expr)
             {
-                return self.join(left, right, expr.span());
+                return self.join(left, right);
             }
             return term.for_each_child(&mut |child| self.visit(child, Wanted::EITHER));
         };
@@ -141,15 +139,14 @@ impl Finder<'_> {
     }
 
     fn compare(&mut self, formula: &Formula, wanted: Wanted) {
-        let span = formula.span();
         match formula.kind() {
             FormulaKind::Equal(left, right) | FormulaKind::In(left, right) => {
                 self.equate(left, right);
                 self.equate(right, left);
-                self.keep(Reason::of(wanted), span);
+                self.keep(Reason::of(wanted));
                 let is_set = !matches!(right.kind(), ExprKind::Int(_)) && right.arity() == 1;
                 if wanted.falsity && is_set && matches!(formula.kind(), FormulaKind::In(..)) {
-                    self.miss(left, right, span);
+                    self.miss(left, right);
                 }
             }
             FormulaKind::Count(quantifier, set) => {
@@ -159,21 +156,21 @@ impl Finder<'_> {
                     _ => wanted.falsity,
                 };
                 if let Some((key, table)) = as_join(set).filter(|_| may_be_empty) {
-                    self.miss(key, table, span);
+                    self.miss(key, table);
                 }
             }
             FormulaKind::Compare(Comparison::Equal, left, right) => {
                 self.relate(left, Demand::Equal, right, 0);
-                self.keep(Reason::of(wanted), span);
+                self.keep(Reason::of(wanted));
             }
             FormulaKind::Compare(op, left, right) => {
                 let gap = i128::from(*op == Comparison::Less);
                 self.relate(left, Demand::Bound, right, gap);
-                self.keep(Reason::of(wanted), span);
+                self.keep(Reason::of(wanted));
                 if wanted.falsity {
                     // The negation of `a < b` is `b <= a`.
                     self.relate(right, Demand::Bound, left, 1 - gap);
-                    self.keep(Reason::Denies, span);
+                    self.keep(Reason::Denies);
                 }
             }
             _ => {}
@@ -185,10 +182,10 @@ impl Finder<'_> {
         if let ExprKind::Int(value) = side.kind() {
             return self.isolator.int(value, Demand::Equal, &others[0].numbers);
         }
-        for (pool, other) in self.columns(side).iter().zip(others) {
+        for (values, other) in self.columns(side).iter().zip(others) {
             // `x in Int` only gives the type.
             if !other.sources.contains(&Source::Int) {
-                self.isolator.meet(pool, &other);
+                self.isolator.meet(values, &other);
             }
         }
     }
@@ -202,16 +199,14 @@ impl Finder<'_> {
     }
 
     /// A key must be able to find each row of its table.
-    fn join(&mut self, left: &Expr, right: &Expr, span: Span) {
+    fn join(&mut self, left: &Expr, right: &Expr) {
         if let Some((start, step)) = as_neighbours(left, right) {
             let starts = self.columns(start).swap_remove(0).numbers;
             if !starts.reads.contains(&Source::Int) {
-                self.ties.push(Tie {
+                self.constraints.push(Constraint {
                     source: Source::Int,
                     demand: Demand::Equal,
                     numbers: starts.union(&starts.shifted(step)),
-                    is_denial: false,
-                    span,
                 });
             }
             return self.visit(Child::Expr(start), Wanted::EITHER);
@@ -228,7 +223,7 @@ impl Finder<'_> {
                 }
             }
         }
-        self.keep(Reason::Finds, span);
+        self.keep(Reason::Finds);
         // Where `Int` lacks the neighbour in `v[i.next]`, so does `v`.
         let neighbours = as_join(left).and_then(|(left, right)| as_neighbours(left, right));
         let key = neighbours.filter(|_| rows.is_of_indices());
@@ -237,30 +232,28 @@ impl Finder<'_> {
     }
 
     /// An index must be able to miss even the longest sequence.
-    fn miss(&mut self, key: &Expr, table: &Expr, span: Span) {
+    fn miss(&mut self, key: &Expr, table: &Expr) {
         let rows = self.columns(table).swap_remove(0);
         if rows.is_of_indices() {
             self.isolator
                 .set(key, Demand::Bound, &rows.numbers.shifted(1));
             (self.isolator.found).retain(|found| matches!(found.0, Source::Column(..)));
-            self.keep(Reason::Finds, span);
+            self.keep(Reason::Finds);
         }
     }
 
-    fn columns(&mut self, expr: &Expr) -> Vec<Pool> {
+    fn columns(&mut self, expr: &Expr) -> Vec<ColumnValues> {
         self.isolator.estimator.expr(expr).columns
     }
 
-    /// Makes ties of what was isolated.
-    fn keep(&mut self, reason: Reason, span: Span) {
+    /// Makes constraints of what was isolated.
+    fn keep(&mut self, reason: Reason) {
         for (source, demand, numbers) in self.isolator.found.drain(..) {
-            let taker = reason.taker(source, demand, &numbers);
-            self.ties.extend(taker.map(|source| Tie {
+            let receiver = reason.receiver(source, demand, &numbers);
+            self.constraints.extend(receiver.map(|source| Constraint {
                 source,
                 demand,
                 numbers,
-                is_denial: reason == Reason::Denies,
-                span,
             }));
         }
     }

@@ -8,21 +8,21 @@ use super::numbers::{Numbers, Source};
 
 /// What one column may hold.
 #[derive(Clone, Default)]
-pub(super) struct Pool {
+pub(super) struct ColumnValues {
     pub sigs: BTreeSet<SigId>,
     pub has_strings: bool,
     pub numbers: Numbers,
-    /// Those whose integers it holds as they are, with no arithmetic.
+    /// The sources whose integers it holds unchanged by arithmetic.
     pub sources: BTreeSet<Source>,
 }
 
-impl Pool {
+impl ColumnValues {
     pub fn is_of_indices(&self) -> bool {
         self.numbers.is_counted && self.numbers.reads.is_empty()
     }
 
-    pub fn union(&self, other: &Pool) -> Pool {
-        Pool {
+    pub fn union(&self, other: &ColumnValues) -> ColumnValues {
+        ColumnValues {
             sigs: self.sigs.union(&other.sigs).copied().collect(),
             has_strings: self.has_strings || other.has_strings,
             numbers: self.numbers.union(&other.numbers),
@@ -33,14 +33,14 @@ impl Pool {
 
 #[derive(Clone)]
 pub(super) struct Estimate {
-    pub columns: Vec<Pool>,
+    pub columns: Vec<ColumnValues>,
     pub tuples: usize,
     /// The most tuples that start with one atom.
     pub fanout: usize,
 }
 
-/// Limited by its columns alone.
-pub(super) fn any(columns: Vec<Pool>) -> Estimate {
+/// A relation that may hold any tuple of these columns.
+pub(super) fn any(columns: Vec<ColumnValues>) -> Estimate {
     Estimate {
         columns,
         tuples: usize::MAX,
@@ -48,21 +48,21 @@ pub(super) fn any(columns: Vec<Pool>) -> Estimate {
     }
 }
 
-pub(super) fn indices(items: usize) -> Pool {
-    Pool {
+pub(super) fn indices(items: usize) -> ColumnValues {
+    ColumnValues {
         numbers: Numbers {
             is_counted: true,
             ..Numbers::of(0..items as i128)
         },
-        ..Pool::default()
+        ..ColumnValues::default()
     }
 }
 
 pub(super) fn single(numbers: Numbers) -> Estimate {
     Estimate {
-        columns: vec![Pool {
+        columns: vec![ColumnValues {
             numbers,
-            ..Pool::default()
+            ..ColumnValues::default()
         }],
         tuples: 1,
         fanout: 1,

@@ -1,4 +1,4 @@
-//! Preconditions that tie fields to a count, against a count of their inputs by brute force.
+//! The values that a precondition needs, against a count of its inputs by brute force.
 
 use std::collections::BTreeMap;
 
@@ -108,15 +108,90 @@ fn a_precondition_with_endless_solutions_has_some_for_every_length() {
 }
 
 #[test]
-fn arithmetic_on_a_count_that_cannot_be_undone_is_noted() {
-    for claim in [
-        "div[a, #v] = 1",
-        "rem[#v, a] = 0",
-        "mul[a, -1] = minus[#v, 1]",
-        "a.prev = #v",
-    ] {
-        assert_says(on_two(claim).report(3), &["`a` takes only"]);
+fn the_solver_finds_the_bounds_that_arithmetic_or_another_field_hides() {
+    let claims: [(&str, Claim); 8] = [
+        ("#v > 0 and div[a, #v] = 1 and b = 0", |n, a, b| {
+            n > 0 && a / n == 1 && b == 0
+        }),
+        (
+            "#v > 0 and a > 0 and rem[#v, a] = 0 and b = 0",
+            |n, a, b| n > 0 && a > 0 && n % a == 0 && b == 0,
+        ),
+        ("a.prev = #v and b = 0", |n, a, b| a == n + 1 && b == 0),
+        ("plus[a, 1] <= 8 and b = 0", |_, a, b| a < 8 && b == 0),
+        ("mul[a, 3] < 40 and b = 0", |_, a, b| a * 3 < 40 && b == 0),
+        ("plus[a, b] <= 6", |_, a, b| a + b <= 6),
+        ("a = 8 and b <= a", |_, a, b| a == 8 && b <= a),
+        ("a < b and b <= 12", |_, a, b| a < b && b <= 12),
+    ];
+    for (text, claim) in claims {
+        assert_eq!(
+            on_two(text).passes(3),
+            brute_force([20, 20], claim),
+            "{text}"
+        );
     }
+}
+
+/// The values of `n` in the inputs at scope 5.
+fn accepted(claim: &str) -> Vec<i32> {
+    let inputs = smallscope::Inputs::<i32>::new().scope(5);
+    let spec = format!("pred pre[n: Int] {{ {claim} }}");
+    let inputs = inputs.spec_text("spec.als", &spec).pre("pre");
+    inputs.into_iter().map(Result::unwrap).collect()
+}
+
+#[test]
+fn a_field_takes_its_bounds_and_the_values_between_if_they_are_few() {
+    for (claim, values) in [
+        ("1 <= n and n <= 12", Vec::from_iter(1..=12)),
+        ("not n > 12", Vec::from_iter(0..=12)),
+        ("n >= -1", Vec::from_iter(-1..5)),
+        ("n > -3 and n < 2", Vec::from_iter(-2..2)),
+        ("n >= 0", Vec::from_iter(0..5)),
+        ("n < 3", Vec::from_iter(0..3)),
+        ("n < 1000", vec![0, 1, 2, 3, 4, 999]),
+        ("n > 3", Vec::from_iter(4..9)),
+        ("n < 0", Vec::from_iter(-5..0)),
+        ("n < 0 or n = 2", vec![-1, 2]),
+        (
+            "n >= 1900 and n <= 2100",
+            vec![1900, 1901, 1902, 1903, 1904, 2100],
+        ),
+        ("n = -1 or n >= 0 and n < 8", Vec::from_iter(-1..8)),
+    ] {
+        assert_eq!(accepted(claim), values, "{claim}");
+    }
+}
+
+#[test]
+fn items_take_only_the_bounds() {
+    let items = |claim: &str| {
+        Check::new("test", &["v"], |_: &[i8]| {}).with(&format!(
+            "pred pre[v: seq Int] {{ all i: v.inds | {claim} }}"
+        ))
+    };
+    assert_eq!(items("v[i] >= -1 and v[i] <= 9").passes(3), sequences(5, 3));
+    assert_eq!(items("v[i] > 100").passes(3), sequences(3, 3));
+    // The forests in which each node comes after its parent.
+    assert_eq!(items("v[i] < i").passes(4), 1 + 1 + 2 + 6 + 24);
+}
+
+#[test]
+fn a_bound_by_a_count_may_be_negative() {
+    let index = |claim: &str| {
+        Check::new("test", &["v", "i"], |_: &[bool], _: isize| {})
+            .with(&format!("pred pre[v: seq Bool, i: Int] {{ {claim} }}"))
+    };
+    let from_either_end = index("negate[#v] <= i and i < #v");
+    assert_eq!(from_either_end.passes(3), 2 * 2 + 4 * 4 + 8 * 6);
+    assert_eq!(index("i < #v").passes(3), 2 + 4 * 2 + 8 * 3);
+}
+
+#[test]
+fn a_sum_follows_the_bounds_of_its_terms() {
+    let claim = "a <= 9 and b = plus[a, 10]";
+    assert_eq!(on_two(claim).passes(1), 3 * 10);
 }
 
 #[test]
@@ -155,24 +230,6 @@ fn a_length_reaches_the_end_of_its_array() {
     let push = Check::new("push", &["s"], |s: &mut ([bool; 3], usize)| s.0[s.1] = true);
     let spec = "pred pre[s: univ] { all i: Int | 0 <= i and i < s.f1 => s.f0[i] = True }";
     assert_says(push.with(spec).report(3), &["FAILED", "f1: 3"]);
-}
-
-#[test]
-fn a_constant_that_arithmetic_or_a_second_field_hides_is_noted() {
-    for (claim, short) in [
-        ("plus[a, b] > 100 or a = b", &["a", "b"][..]),
-        ("plus[a, 1] <= 8", &["a"]),
-        ("mul[a, 2] < 100", &["a"]),
-        ("rem[a, 10] = 7 or b = 0", &["a"]),
-        ("a = 8 and b <= a", &["b"]),
-        ("plus[a, b] <= 4", &[]),
-        ("plus[a, b] >= 0 => a < b", &[]),
-        ("a < plus[b, b]", &[]),
-    ] {
-        let report = on_two(claim).report(3);
-        let noted = report.notes().filter_map(|note| note.split('`').nth(1));
-        assert_eq!(Vec::from_iter(noted), short, "{claim}\n{report}");
-    }
 }
 
 #[test]
@@ -231,23 +288,6 @@ fn an_invariant_over_int_means_the_same_before_and_after() {
             "pred inv[s: univ] {{ let v = s.f0, n = s.f1 {{ {claim} }} }}"
         ));
         assert_eq!(check.passes(3), sequences(2, 3), "{claim}");
-    }
-}
-
-#[test]
-fn a_bound_that_allows_minus_one_has_a_note() {
-    let check = Check::new("test", &["n"], |_: i8| {});
-    for (bound, notes) in [
-        ("n >= -1", 1),
-        ("n > -2", 1),
-        ("n >= 0", 0),
-        ("n >= 0 => n < 2", 0),
-    ] {
-        let report = check
-            .clone()
-            .with(&format!("pred pre[n: Int] {{ {bound} }}"))
-            .report(3);
-        assert_eq!(report.notes().count(), notes, "{bound}: {report}");
     }
 }
 

@@ -12,7 +12,7 @@ pub(super) enum Source {
     Column(FieldId, usize),
     /// `Int` itself, over which a quantifier may range.
     Int,
-    /// A variable over `Int`, with only the values that it is tied to.
+    /// A variable over `Int`, with only the values that it is compared with.
     Var(VarId),
 }
 
@@ -25,6 +25,7 @@ pub(super) struct Numbers {
     pub is_counted: bool,
     /// Whether they come out of a product or a shift.
     pub is_scaled: bool,
+    /// The sources that they are computed from.
     pub reads: BTreeSet<Source>,
 }
 
@@ -33,7 +34,7 @@ impl Numbers {
         Self::default().with(values)
     }
 
-    /// The same history, with other values.
+    /// Other values with the same flags and sources.
     pub fn with(&self, values: impl IntoIterator<Item = i128>) -> Self {
         let mut kept = BTreeSet::new();
         let is_cut = values

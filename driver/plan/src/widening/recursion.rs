@@ -3,46 +3,51 @@
 use std::collections::BTreeSet;
 
 use super::Widener;
-use super::find::Tie;
-use super::grants::Ranges;
+use super::additions::Ranges;
+use super::constraints::Constraint;
 use super::isolate::Demand;
 use super::numbers::{Numbers, Source};
 
 impl Widener<'_> {
-    /// The ties, with each that refers to its own field replaced by what it adds up to.
-    pub(super) fn unrolled(&self, initial: &Ranges, current: &Ranges) -> Vec<Tie> {
-        let (recursive, ties): (Vec<Tie>, Vec<Tie>) = self
-            .ties(current.clone())
+    /// The constraints, with each that refers to its own field replaced by what it adds up to.
+    pub(super) fn unrolled(&self, initial: &Ranges, current: &Ranges) -> Vec<Constraint> {
+        let (recursive, constraints): (Vec<Constraint>, Vec<Constraint>) = self
+            .constraints(current.clone())
             .into_iter()
             .partition(is_recursive);
-        let is_defining = |tie: &&Tie| matches!(tie.demand, Demand::Equal | Demand::Part);
+        let is_defining =
+            |constraint: &&Constraint| matches!(constraint.demand, Demand::Equal | Demand::Part);
         let mut needs = Vec::new();
         for source in recursive
             .iter()
             .filter(is_defining)
-            .map(|tie| tie.source)
+            .map(|constraint| constraint.source)
             .collect::<BTreeSet<_>>()
         {
-            let bases = ties
+            let bases = constraints
                 .iter()
                 .filter(is_defining)
-                .filter(|tie| tie.source == source);
+                .filter(|constraint| constraint.source == source);
             let most = initial.get(&source).map_or(0, Numbers::max);
             let base = bases
-                .map(
-                    |tie| match tie.numbers.is_counted || !tie.numbers.reads.is_empty() {
-                        true => tie.numbers.max().min(most),
-                        false => tie.numbers.max(),
-                    },
-                )
+                .map(|constraint| {
+                    match constraint.numbers.is_counted || !constraint.numbers.reads.is_empty() {
+                        true => constraint.numbers.max().min(most),
+                        false => constraint.numbers.max(),
+                    }
+                })
                 .max()
                 .unwrap_or(0);
             let at = |own: i128| {
                 let mut ranges = current.clone();
                 ranges.insert(source, Numbers::of([0, own]));
-                self.ties(ranges).into_iter().filter(move |tie| {
-                    tie.source == source && is_recursive(tie) && is_defining(&tie)
-                })
+                self.constraints(ranges)
+                    .into_iter()
+                    .filter(move |constraint| {
+                        constraint.source == source
+                            && is_recursive(constraint)
+                            && is_defining(&constraint)
+                    })
             };
             needs.extend(
                 at(0)
@@ -50,14 +55,14 @@ impl Widener<'_> {
                     .map(|(step, next)| self.accumulated(step, &next, base)),
             );
         }
-        needs.extend(ties);
+        needs.extend(constraints);
         needs
     }
 
     /// A field that is defined by its own value in other objects, such as a height or a subtree's
-    /// size, gathers at most one step from each object. `step` is the tie where those are 0, and
+    /// size, gathers at most one step from each object. `step` is the constraint where those are 0, and
     /// `next` where they are 1.
-    fn accumulated(&self, mut step: Tie, next: &Tie, base: i128) -> Tie {
+    fn accumulated(&self, mut step: Constraint, next: &Constraint, base: i128) -> Constraint {
         let objects = match step.source {
             Source::Column(field, _) => self.scope.sigs[self.model.field(field).owner.index()]
                 .atoms
@@ -76,11 +81,12 @@ impl Widener<'_> {
             step.numbers.min().min(0).saturating_mul(objects)
                 ..=highest.saturating_mul(objects).max(from_base),
         );
+        // A product grows with each object, and not by a step.
         if step.numbers.is_scaled {
-            step.demand = Demand::Unclear;
+            step.demand = Demand::Unknown;
         }
         let is_counted = needed.is_counted || highest > 0;
-        Tie {
+        Constraint {
             numbers: Numbers {
                 is_counted,
                 ..needed
@@ -90,6 +96,6 @@ impl Widener<'_> {
     }
 }
 
-pub(super) fn is_recursive(tie: &Tie) -> bool {
-    tie.numbers.reads.contains(&tie.source)
+pub(super) fn is_recursive(constraint: &Constraint) -> bool {
+    constraint.numbers.reads.contains(&constraint.source)
 }
