@@ -18,6 +18,7 @@ mod fields;
 mod finish;
 mod funcs;
 mod hierarchy;
+mod literals;
 mod modules;
 mod names;
 mod node;
@@ -33,8 +34,10 @@ mod visibility;
 use rustc_hash::FxHashSet;
 
 use crate::limits::{MAX_DEPTH, MAX_ERRORS, MAX_TERM_SIZE, MAX_TERMS};
-use crate::syntax::ast;
-use crate::{Body, Child, Diagnostic, Document, LoadError, Model, Sources, Span, Var, VarId};
+use crate::syntax::{ast, hints};
+use crate::{
+    Body, Child, Diagnostic, Document, LoadError, Model, SourceFile, Sources, Span, Var, VarId,
+};
 use env::Env;
 use hierarchy::Hierarchy;
 use modules::{Module, ModuleId};
@@ -102,6 +105,10 @@ pub fn resolve(
     term: Option<&ast::Expr>,
     defers: bool,
 ) -> Result<(Model, Option<Body>), LoadError> {
+    if defers && document.unit(document.main).syntax.is_empty() {
+        let error = empty_file(&sources.files()[0]);
+        return Err(LoadError::new(sources, vec![error]));
+    }
     let mut resolver = Resolver::new(document, sources, SHALLOW_RECURSION, defers);
     let body = resolver.run(term);
     if !resolver.ran_out_of_stack {
@@ -169,6 +176,10 @@ impl<'d> Resolver<'d> {
             self.report::<()>(Err(cycle.into()));
         }
         self.resolve_commands();
+        // Integers wrap only in commands, and only their caller defers faults.
+        if self.defers {
+            self.warn_of_wrapping_literals();
+        }
         let typed = self.value(&mut Env::new(ModuleId::MAIN), term?);
         self.report(typed).map(|typed| typed.body)
     }
@@ -177,6 +188,11 @@ impl<'d> Resolver<'d> {
         self.model
             .warnings
             .sort_by_key(|warning| warning.labels[0].span);
+        for error in &mut self.errors {
+            if let Some(file) = error.labels.first().map(|label| label.span.file) {
+                hints::note_hash_comment(error, &self.model.sources.file(file).text);
+            }
+        }
         match self.errors.is_empty() {
             true => Ok((self.model, body)),
             false => Err(LoadError::new(self.model.sources, self.errors)),
@@ -290,6 +306,15 @@ impl<'d> Resolver<'d> {
         }
         Ok(())
     }
+}
+
+fn empty_file(file: &SourceFile) -> Diagnostic {
+    let detail = match file.text.trim() {
+        "" => "",
+        _ => ": it has no signature, fact or command",
+    };
+    Diagnostic::error(format!("{} is empty{detail}", file.name))
+        .help("a small spec is `sig Node { next: lone Node } run {} for 3`")
 }
 
 fn too_deep(span: Span) -> Diagnostic {

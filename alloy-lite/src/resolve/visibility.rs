@@ -2,7 +2,7 @@
 
 use super::modules::{Entry, Item, ModuleId};
 use super::{Resolver, Result};
-use crate::syntax::ast;
+use crate::syntax::{ast, hints};
 use crate::{Column, Diagnostic, Span, suggest};
 
 impl<'d> Resolver<'d> {
@@ -92,10 +92,11 @@ impl<'d> Resolver<'d> {
             Some((qualifier, name)) => {
                 let mut modules = self.qualified(viewer, qualifier);
                 // What a module does not declare itself may come from one that it opens.
-                if !modules
-                    .iter()
-                    .any(|&id| self.module(id).names.contains_key(name))
-                {
+                let declares_it = |&id: &ModuleId| {
+                    let entries = self.module(id).names.get(name);
+                    entries.is_some_and(|entries| entries.iter().any(can_be_qualified))
+                };
+                if !modules.iter().any(declares_it) {
                     let seen = modules.iter().flat_map(|&id| &self.module(id).visible);
                     modules = seen.copied().collect();
                     modules.sort_unstable();
@@ -108,11 +109,13 @@ impl<'d> Resolver<'d> {
     }
 
     fn declarations(&self, viewer: ModuleId, name: &str) -> impl Iterator<Item = Entry<'d>> {
+        let is_qualified = name.contains('/');
         let (modules, name) = self.namespace(viewer, name);
         modules
             .into_iter()
             .filter_map(move |id| self.module(id).names.get(name))
             .flatten()
+            .filter(move |entry| !is_qualified || can_be_qualified(entry))
             .copied()
     }
 
@@ -198,12 +201,25 @@ impl<'d> Resolver<'d> {
                 .label(span, "used here")
                 .label(entry.span, "declared here");
         }
-        let error = Diagnostic::error(format!("cannot find {what}`{name}`"));
+        let mut error = Diagnostic::error(format!("cannot find {what}`{name}`"));
         let (modules, last) = self.namespace(viewer, name);
         if modules.is_empty() {
             return error.label(span, "no open module has this alias");
         }
         let declared = modules.iter().flat_map(|&id| &self.module(id).names);
+        let is_field = |(&own, entries): (&&str, &Vec<Entry>)| {
+            own == last && !entries.iter().all(can_be_qualified)
+        };
+        if last != name && declared.clone().any(is_field) {
+            return error
+                .label(span, "a qualified name never means a field")
+                .help(format!(
+                    "write `{last}`, or `Sig <: {last}` to choose among fields"
+                ));
+        }
+        if let Some(hint) = hints::miscased_keyword(name) {
+            error = error.help(hint);
+        }
         let fitting = declared.filter(|(_, entries)| {
             entries
                 .iter()
@@ -215,6 +231,11 @@ impl<'d> Resolver<'d> {
             .chain(["Int", "String", "univ"]);
         suggest::closest(error.label(span, "not declared"), last, names)
     }
+}
+
+/// As in Alloy, `this/X` and `alias/X` never mean a field.
+fn can_be_qualified(entry: &Entry) -> bool {
+    !matches!(entry.item, Item::Field(_))
 }
 
 /// `Integer` is the paper's name for `Int`.

@@ -21,6 +21,19 @@ pub struct File {
     pub commands: Vec<Command>,
 }
 
+impl File {
+    /// Whether it has no paragraph.
+    pub fn is_empty(&self) -> bool {
+        self.opens.is_empty()
+            && self.sigs.is_empty()
+            && self.funcs.is_empty()
+            && self.macros.is_empty()
+            && self.facts.is_empty()
+            && self.assertions.is_empty()
+            && self.commands.is_empty()
+    }
+}
+
 #[derive(Debug)]
 pub struct Header {
     pub path: Name,

@@ -1,5 +1,6 @@
 //! Words for what the lexer and the parser reject.
 
+use super::hints;
 use super::token::{Fault, Lexeme, Token, is_keyword};
 use crate::{Diagnostic, Span};
 
@@ -15,13 +16,16 @@ pub fn lexical(fault: Fault, written: &str, span: Span) -> Diagnostic {
             let error =
                 Diagnostic::error(format!("unexpected character `{}`", written.escape_debug()));
             let error = error.label(span, "not part of the language");
-            match written {
-                "/" | "%" => {
-                    error.help("integer division is `div[a, b]`, and the remainder `rem[a, b]`")
-                }
-                _ => error,
-            }
+            let hint = written.chars().next().and_then(hints::stray_character);
+            hint.into_iter().fold(error, Diagnostic::help)
         }
+        Fault::Semicolon => Diagnostic::error("stray `;`")
+            .label(span, "remove this")
+            .help("paragraphs and the formulas of a block need nothing between them, and fields need a `,`")
+            .help("Alloy's temporal operator `;` is not supported"),
+        Fault::ConflictMarker => Diagnostic::error("this file has an unresolved merge conflict")
+            .label(span, "one of git's conflict markers")
+            .help("keep the lines that you want, and delete those that start with `<<<<<<<`, `|||||||`, `=======` and `>>>>>>>`"),
         Fault::OpenComment => {
             Diagnostic::error("unclosed comment").label(opening(2), "no `*/` follows")
         }
@@ -33,11 +37,8 @@ pub fn lexical(fault: Fault, written: &str, span: Span) -> Diagnostic {
         ))
         .label(span, "this speaks of a trace")
         .help("a spec has at most two states: `e'` and `after F` read the later one")
-        .help(match written {
-            ";" => "the formulas of a block need nothing between them".to_owned(),
-            _ => reserved(written),
-        }),
-        Fault::Meta => Diagnostic::error("`$` meta signatures are not supported")
+        .help(reserved(written)),
+Fault::Meta => Diagnostic::error("`$` meta signatures are not supported")
             .label(span, "a name cannot contain `$`"),
         Fault::Range => Diagnostic::error("ranges with `..` are not supported")
             .label(span, "a scope is one number, and there are no `steps`"),
@@ -75,7 +76,16 @@ pub fn unexpected(lexemes: &[Lexeme], at: usize, expected: &[String], text: &str
     let preceding = lexemes[..at].last().map_or("", |lexeme| {
         &text[lexeme.span.start as usize..lexeme.span.end as usize]
     });
+    if let Some(hint) = miscased_keyword(lexemes, at, text) {
+        return error.help(hint);
+    }
     match found.map(|lexeme| lexeme.token) {
+        Some(Token::Module) if expects("fact") => {
+            error.help("`module` comes once, and only an `open` may come before it")
+        }
+        Some(Token::Prime) if written != "'" && expects("@") => error.help(
+            "this is a typographic quote: a string is written in straight ones, as `\"text\"`",
+        ),
         Some(Token::Prime) if previous == Some(Token::Name) => error
             .help("a prime is an operator, not part of a name; a name may end in `\"` or a digit"),
         Some(Token::Test(_)) if written == "=" && previous == found.map(|lexeme| lexeme.token) => {
@@ -106,6 +116,20 @@ pub fn unexpected(lexemes: &[Lexeme], at: usize, expected: &[String], text: &str
         }
         _ => error,
     }
+}
+
+/// `Sig A` fails at `Sig`, but `for 3 Sig A` at `A`, and `All x: A` only at the colon.
+fn miscased_keyword(lexemes: &[Lexeme], at: usize, text: &str) -> Option<String> {
+    (at.saturating_sub(2)..=at).rev().find_map(|index| {
+        let Lexeme { token, span } = lexemes.get(index)?;
+        let next = lexemes.get(index + 1).map(|next| next.token);
+        let is_suspect = index == at || matches!(next, Some(Token::Name | Token::OpenBrace));
+        let is_declared = lexemes[..index]
+            .last()
+            .is_some_and(|last| starts_paragraph(last.token));
+        (*token == Token::Name && is_suspect && !is_declared)
+            .then(|| hints::miscased_keyword(&text[span.start as usize..span.end as usize]))?
+    })
 }
 
 fn reserved(word: &str) -> String {

@@ -6,6 +6,7 @@ mod filter;
 #[rustfmt::skip]
 #[allow(clippy::all, unused, reason = "lalrpop generates it from grammar.lalrpop")]
 mod grammar;
+pub(crate) mod hints;
 mod paragraphs;
 mod token;
 mod tree;
@@ -21,6 +22,15 @@ use token::{Lexeme, Token};
 use tree::Tree;
 
 pub fn parse_file(file: FileId, text: &str) -> Result<ast::File, Vec<Diagnostic>> {
+    parse_paragraphs(file, text).map_err(|mut errors| {
+        for error in &mut errors {
+            hints::note_hash_comment(error, text);
+        }
+        errors
+    })
+}
+
+fn parse_paragraphs(file: FileId, text: &str) -> Result<ast::File, Vec<Diagnostic>> {
     let lexemes = filter::filter(&token::lex(file, text)?, text);
     let mut tree = Tree::new(text);
     let mut rest = lexemes.as_slice();
@@ -30,6 +40,17 @@ pub fn parse_file(file: FileId, text: &str) -> Result<ast::File, Vec<Diagnostic>
             first.span,
             "write `fact` before a block",
         );
+    }
+    // The grammar has `module` first, so any `open`s before it are parsed as a file of their own.
+    let ends_opens = |lexeme: &Lexeme| {
+        matches!(lexeme.token, Token::Module | Token::Let | Token::OpenBrace)
+            || errors::starts_paragraph(lexeme.token)
+    };
+    if let Some(at) = rest.iter().position(ends_opens)
+        && rest[at].token == Token::Module
+    {
+        _ = parse(&mut tree, &rest[..at], text);
+        rest = &rest[at..];
     }
     // After an error, go on from the next paragraph.
     while let Err(at) = parse(&mut tree, rest, text) {

@@ -19,6 +19,8 @@ pub enum Fault {
     OpenComment,
     OpenString,
     Temporal,
+    Semicolon,
+    ConflictMarker,
     Meta,
     Range,
 }
@@ -80,7 +82,8 @@ pub enum Token {
 
     // Neither of these reaches the parser.
     #[token("/*", rest_of_comment)] Comment,
-    #[token(";", |_| Fault::Temporal)]
+    #[token(";", |_| Fault::Semicolon)]
+    #[regex(r"<{7}|={7}|>{7}", |_| Fault::ConflictMarker)]
     #[token("..", |_| Fault::Range)]
     Refused(Fault),
 
@@ -222,6 +225,10 @@ pub fn lex(file: FileId, text: &str) -> Result<Vec<Lexeme>, Vec<Diagnostic>> {
                 return Err(vec![error.label(span, "reached here")]);
             }
             Ok(token) => lexemes.push(Lexeme { token, span }),
+            // Any other error may be an echo of the conflict.
+            Err(fault @ Fault::ConflictMarker) => {
+                return Err(vec![super::errors::lexical(fault, written, span)]);
+            }
             Err(_) if errors.len() == MAX_ERRORS => break,
             Err(fault) => errors.push(super::errors::lexical(fault, written, span)),
         }

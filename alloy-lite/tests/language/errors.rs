@@ -1,6 +1,6 @@
 //! What is refused, and how it is explained.
 
-use alloy_lite::load;
+use alloy_lite::{Document, load};
 
 use crate::support::rejects;
 
@@ -223,4 +223,88 @@ fn what_alloy_rejects_in_declarations_is_rejected() {
     );
     rejects("let m[x, x] = x", "declared twice", "x");
     rejects("run {} for exactly 3 Int", "cannot have `exactly`", "3 Int");
+}
+
+#[test]
+fn pasted_characters_are_named_with_what_to_type() {
+    for (fact, place, hint) in [
+        ("some “a”", "“", "typographic quote: type `\"`"),
+        ("some ‘a’", "‘", "typographic quote"),
+        ("no Node – Node", "–", "typographic dash: type `-`"),
+        ("no link — never", "—", "`--` to start a comment"),
+        ("link in Node → Node", "→", "typographic arrow: type `->`"),
+        ("no link ⇒ no size", "⇒", "type `=>`"),
+        ("Node.size ≤ 3", "≤", "type `<=`"),
+        ("no li\u{200b}nk", "\u{200b}", "zero-width space"),
+        ("no\u{2009}link", "\u{2009}", "typographic space"),
+    ] {
+        rejects_fact(fact, hint, place);
+    }
+}
+
+#[test]
+fn a_hash_comment_is_recognised_wherever_it_fails() {
+    let hint = "start a comment with `--`";
+    rejects("#comment\nsig A {}", hint, "#");
+    rejects("sig A { f: A # why\n}", hint, "#");
+    rejects("# is it so?\nsig A {}", hint, "?");
+    rejects_fact("\n  # acyclic\n no link", hint, "acyclic");
+    rejects_fact("no link # never linked\n", hint, "never");
+    let error = load("spec.als", "sig A {} fact { # A = b }").map(drop);
+    assert!(!error.unwrap_err().to_string().contains(hint));
+}
+
+#[test]
+fn a_keyword_in_the_wrong_case_is_named() {
+    rejects("Sig A {}", "write `sig`, not `Sig`", "Sig");
+    rejects("one SIG A {}", "write `sig`", "SIG");
+    rejects("run {} for 3 Sig A {}", "write `sig`", "A");
+    rejects("sig A {} sig B Extends A {}", "write `extends`", "Extends");
+    rejects("sig A { f: Lone A }", "write `lone`", "A");
+    rejects_fact("All n: Node | no n", "write `all`", ":");
+    rejects_fact("no link AND no size", "write `and`", "AND");
+}
+
+#[test]
+fn leftovers_of_other_tools_are_named() {
+    rejects("sig A {};", "stray `;`", ";");
+    let merged = "sig A {}\n<<<<<<< HEAD\nsig B {}\n=======\nsig C {}\n>>>>>>> fix/it?\n";
+    rejects(merged, "merge conflict", "<<<<<<<");
+    rejects("sig A {}\n=======\n", "merge conflict", "=======");
+}
+
+#[test]
+fn a_spec_with_no_paragraph_has_no_command_to_run() {
+    for text in ["", " \n", "module m -- to do"] {
+        let document = Document::parse("spec.als", text).unwrap();
+        let error = document.resolve_commands().map(drop).unwrap_err();
+        assert!(error.to_string().contains("spec.als is empty"), "{error}");
+    }
+}
+
+#[test]
+fn a_literal_that_wraps_is_a_warning_for_commands_alone() {
+    let warnings = |spec: &str| {
+        let document = Document::parse("spec.als", &format!("sig A {{}} {spec}")).unwrap();
+        assert!(document.resolve().unwrap().warnings.is_empty());
+        let model = document.resolve_commands().unwrap();
+        let rendered = |warning: &alloy_lite::Diagnostic| warning.render(&model.sources, false);
+        Vec::from_iter(model.warnings.iter().map(rendered)).join("\n")
+    };
+    insta::assert_snapshot!(warnings("few: run { #A < 10 }"), @r"
+    warning: 10 does not fit the bit width of 4
+     --> spec.als:1:26
+      |
+    1 | sig A {} few: run { #A < 10 }
+      |                          ^^ `few` reads this as -6
+      |
+      = help: a bit width of 5 would do: add `5 Int` to the scope, as in `for 3 but 5 Int`
+    ");
+    assert!(warnings("fact { #A > -17 } run {} for 3 but 6 Int run {}").contains("`6 Int`"));
+    assert!(warnings("fun big: Int { 16 } run { #A < big }").contains("`6 Int`"));
+    assert_eq!(
+        warnings("pred unused { #A = 99 } run { #A < 7 and #A > -8 }"),
+        ""
+    );
+    assert_eq!(warnings("run { #A < 15 } for 3 but 5 Int"), "");
 }

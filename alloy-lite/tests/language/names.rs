@@ -2,7 +2,7 @@
 
 use alloy_lite::Document;
 
-use crate::support::World;
+use crate::support::{World, rejects};
 
 #[test]
 fn types_choose_among_fields() {
@@ -137,4 +137,33 @@ fn two_colons_are_a_dot_outside_the_papers_dialect() {
 fn disjoint_is_an_ordinary_name() {
     World::new("one sig A, B {} pred disjoint[a, b: univ] { a = b }")
         .holds("disjoint[A, A] and not disjoint[A, B]");
+}
+
+#[test]
+fn a_qualified_name_is_never_a_field() {
+    World::new("one sig Owner {} one sig Pet { Owner: lone this/Owner }")
+        .holds("one this/Owner and no Pet.Owner");
+    World::new("open util/boolean one sig Lamp { Bool: lone Lamp }")
+        .holds("this/Bool = True + False");
+    rejects(
+        "sig A { f: A } fact { some this/f }",
+        "never means a field",
+        "this/f",
+    );
+}
+
+#[test]
+fn module_may_follow_an_open_and_nothing_else() {
+    World::new("open util/boolean module m open util/ordering[A] one sig A {}")
+        .holds("some True and first = A");
+    rejects(
+        "sig A {} module m",
+        "only an `open` may come before",
+        "module",
+    );
+    rejects(
+        "open util/boolean module m module n",
+        "comes once",
+        "module",
+    );
 }
