@@ -74,11 +74,19 @@ fn collections_are_sampled() {
     let sorted = "pred pre[x: seq Int] { all i: x.inds - 0 | x[minus[i, 1]] <= x[i] }";
     assert_sampled(100, sorted, |_: Vec<i32>| {});
     assert_sampled(20, "pred pre[x: set Int] { 3 !in x }", |_: BTreeSet<u8>| {});
-    assert_sampled(20, "pred pre[x: Int -> lone Int] { no x & iden }", |_: BTreeMap<u8, u8>| {});
+    assert_sampled(
+        20,
+        "pred pre[x: Int -> lone Int] { no x & iden }",
+        |_: BTreeMap<u8, u8>| {},
+    );
 
     #[derive(Relational)]
     struct Row {
         cells: Vec<bool>,
     }
-    assert_sampled(16, "pred pre { all r: Row | some r.cells }", |_: Vec<Row>| {});
+    assert_sampled(
+        16,
+        "pred pre { all r: Row | some r.cells }",
+        |_: Vec<Row>| {},
+    );
 }

@@ -11,19 +11,53 @@ use crate::sat::{Cnf, Lit};
 use crate::symmetry::Plan;
 use crate::{Interrupt, Problem};
 
-/// Writes DIMACS. Its comments give the literal that is true just if the instance holds a tuple.
-pub fn write_dimacs(problem: &Problem, output: &mut dyn Write) -> Result<io::Result<()>> {
-    let bounds = Bounds::new(problem, Plan::new(problem)?)?;
-    let encoding = Encoding::new(
-        problem,
-        &bounds,
-        Purpose::Enumeration { size: None },
-        &Interrupt::default(),
-    )?;
-    let Variables { tuples, .. } = &encoding.variables;
-    let (cnf, lits) = Cnf::with_outputs(&encoding.circuit, &encoding.constraints(), tuples);
-    Ok(write_meanings(&problem.model, &bounds, &lits, output)
-        .and_then(|()| write_clauses(&cnf, output)))
+/// A problem as clauses, with the literal that is true just if the instance holds each tuple.
+pub struct Dimacs<'p> {
+    model: &'p Model,
+    bounds: Bounds,
+    cnf: Cnf,
+    tuples: Vec<Lit>,
+    has_witnesses: bool,
+}
+
+impl<'p> Dimacs<'p> {
+    /// The clauses from which instances are listed.
+    pub fn for_listing(problem: &'p Problem) -> Result<Self> {
+        let purpose = Purpose::Enumeration { size: None };
+        Self::new(problem, Plan::new(problem)?, purpose)
+    }
+
+    /// Those from which one instance is found. They can be far fewer, as an existential
+    /// quantifier gets a witness and is not unrolled.
+    pub fn for_verdict(problem: &'p Problem) -> Result<Self> {
+        Self::new(problem, Plan::for_verdict(problem)?, Purpose::Verdict)
+    }
+
+    fn new(problem: &'p Problem, plan: Plan, purpose: Purpose) -> Result<Self> {
+        let bounds = Bounds::new(problem, plan)?;
+        let encoding = Encoding::new(problem, &bounds, purpose, &Interrupt::default())?;
+        let Variables { tuples, .. } = &encoding.variables;
+        let (cnf, tuples) = Cnf::with_outputs(&encoding.circuit, &encoding.constraints(), tuples);
+        Ok(Self {
+            model: &problem.model,
+            has_witnesses: cnf.ladders.len() > bounds.cells.len(),
+            bounds,
+            cnf,
+            tuples,
+        })
+    }
+
+    /// The comments give each tuple's literal.
+    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
+        if self.has_witnesses {
+            writeln!(
+                output,
+                "c an instance has one model for each choice of its quantifiers' witnesses"
+            )?;
+        }
+        write_meanings(self.model, &self.bounds, &self.tuples, output)?;
+        write_clauses(&self.cnf, output)
+    }
 }
 
 fn write_meanings(

@@ -1,11 +1,14 @@
 //! Finding one instance.
 
+use std::rc::Rc;
+
 use alloy_lite::{Instance, TupleSet, VarId};
 
 use crate::bounds::Bounds;
 use crate::circuit::Gate;
 use crate::encode::{Encoding, Purpose, Witness};
 use crate::error::{Error, Result};
+use crate::portfolio::find_model;
 use crate::sat::{Answer, Cnf, Solver};
 use crate::symmetry::Plan;
 use crate::{Interrupt, Problem};
@@ -22,22 +25,11 @@ pub fn solve(problem: &Problem, interrupt: &Interrupt) -> Result<Option<Solved>>
     let bounds = Bounds::new(problem, Plan::for_verdict(problem)?)?;
     let mut encoding = Encoding::new(problem, &bounds, Purpose::Verdict, interrupt)?;
     let witnesses = std::mem::take(&mut encoding.witnesses);
-    let constraints = encoding.constraints();
-    let (simplified, constraints) = encoding.circuit.clone().simplified(constraints);
-    let (cnf, _) = Cnf::with_outputs(&simplified, &constraints, &[]);
-    drop(simplified);
-
-    let mut solver = Solver::new(&cnf, Some(interrupt));
-    match solver.solve(&[]) {
-        Answer::Stopped => return Err(Error::Interrupted),
-        Answer::Unsatisfiable => return Ok(None),
-        Answer::Satisfiable => {}
-    }
-    let values = encoding.circuit.values(
-        cnf.ladders
-            .iter()
-            .map(|ladder| ladder.chosen(|rung| solver.is_true(rung))),
-    );
+    let encoding = Rc::new(encoding);
+    let Some(options) = find_model(&encoding, interrupt)? else {
+        return Ok(None);
+    };
+    let values = encoding.circuit.values(options.iter().copied());
     let is_true = |gate: Gate| values[gate.node()] != gate.is_negated();
     let is_in_universe = |atoms: &Vec<alloy_lite::Atom>| {
         atoms
@@ -56,8 +48,10 @@ pub fn solve(problem: &Problem, interrupt: &Interrupt) -> Result<Option<Solved>>
             .all(is_in_universe)
             .then_some((witness.var, tuples))
     };
+    let cells = bounds.cells.iter().zip(options);
+    let tuples = cells.flat_map(|(cell, option)| &cell.options[option]);
     Ok(Some(Solved {
-        instance: bounds.instance(solver.tuples(&cnf, &bounds)),
+        instance: bounds.instance(tuples.copied()),
         witnesses: witnesses.into_iter().filter_map(value_of).collect(),
     }))
 }

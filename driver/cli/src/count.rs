@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use smallscope::spec::{Command, Count};
+use smallscope::spec::Command;
+use smallscope_translate::listing::{self, Tally};
 
 use crate::args::Listing;
 use crate::exit::{Exit, Failure, Outcome};
@@ -14,7 +15,10 @@ pub fn execute(args: &Listing) -> Outcome {
     let lister = Lister {
         kind: "count",
         shows_progress: true,
-        list: &|command| Ok(command.count()?),
+        list: &|command, listing| {
+            let tally = listing.count(command.problem()?);
+            Ok(tally.map_err(|why| command.error(why))?)
+        },
         print: |summary, args| summary.print(args.common.json),
     };
     lister.execute(args)
@@ -23,7 +27,7 @@ pub fn execute(args: &Listing) -> Outcome {
 pub struct Lister<'a> {
     pub kind: &'static str,
     pub shows_progress: bool,
-    pub list: &'a dyn Fn(&Command) -> Result<Count, Failure>,
+    pub list: &'a dyn Fn(&Command, &listing::Listing) -> Result<Tally, Failure>,
     pub print: fn(&Summary, &Listing) -> std::io::Result<()>,
 }
 
@@ -34,14 +38,13 @@ impl Lister<'_> {
         let commands = args.commands.load()?;
         let jobs = commands.len();
         for command in commands {
-            let command = command
-                .threads(args.common.threads())
-                .interrupt(interrupt.clone());
-            let command = match args.shard {
-                Some(shard) => command.shard(shard.index, shard.count),
-                None => command,
+            let listing = listing::Listing {
+                threads: args.common.threads(),
+                shard: args.shard.map(|shard| (shard.index, shard.count)),
+                on_progress: None,
+                interrupt: &interrupt,
             };
-            let count = match self.list_with_progress(&command) {
+            let count = match self.list_with_progress(&command, listing) {
                 Ok(count) => count,
                 Err(refusal @ Failure::Input(_)) => {
                     exit = exit.max(refusal.report());
@@ -58,15 +61,19 @@ impl Lister<'_> {
         Ok(exit)
     }
 
-    fn list_with_progress(&self, command: &Command) -> Result<Count, Failure> {
+    fn list_with_progress(
+        &self,
+        command: &Command,
+        listing: listing::Listing,
+    ) -> Result<Tally, Failure> {
         let progress = self
             .shows_progress
             .then(|| Progress::start(command.label()));
         let Some(progress) = progress.flatten() else {
-            return (self.list)(command);
+            return (self.list)(command, &listing);
         };
         let (bar, seen) = (progress.bar(), Mutex::new((None, 0)));
-        (self.list)(&command.clone().on_progress(move |step| {
+        let show = move |step: listing::Progress| {
             let Ok(mut seen) = seen.lock() else { return };
             if seen.0.replace(step.size) != Some(step.size) {
                 bar.set_position(0);
@@ -79,6 +86,14 @@ impl Lister<'_> {
                 step.size,
                 counted(seen.1, "instance")
             ));
-        }))
+        };
+        let on_progress = Some(&show as _);
+        (self.list)(
+            command,
+            &listing::Listing {
+                on_progress,
+                ..listing
+            },
+        )
     }
 }

@@ -2,9 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use smallscope::spec::Command;
+use smallscope::spec::{Command, JsonWriter};
+use smallscope_translate::listing::{self, Sink, Tally};
+use smallscope_translate::{Layer, Solution};
 
 use crate::args::Listing;
 use crate::count::Lister;
@@ -12,6 +15,9 @@ use crate::exit::{Failure, Outcome, allow_closed_pipe};
 use crate::files;
 use crate::page::{MAX_LOOSE_ITEMS, Page};
 use crate::saved;
+
+/// Some hundred batches may wait for a slow reader, and each wakes the reader once.
+const BATCH_BYTES: usize = 56 << 10;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,11 +44,11 @@ pub fn execute(args: &Args) -> Outcome {
     });
     // Of the commands that were begun, how many were not listed to their end.
     let unfinished = Cell::new(None::<usize>);
-    let list = |command: &Command| {
-        let count = command.write_json_lines(&mut *tee.borrow_mut());
-        let is_whole = matches!(&count, Ok(Ok(count)) if count.is_complete());
+    let list = |command: &Command, listing: &listing::Listing| {
+        let count = write_lines(command, listing, &mut *tee.borrow_mut());
+        let is_whole = matches!(&count, Ok(count) if count.is_complete);
         unfinished.set(Some(unfinished.get().unwrap_or(0) + usize::from(!is_whole)));
-        Ok(count??)
+        count
     };
     let lister = Lister {
         kind: "gen",
@@ -60,6 +66,50 @@ pub fn execute(args: &Args) -> Outcome {
         files::write(path, &page(&tee.borrow().copy, unfinished > 0)?.html())?;
     }
     outcome
+}
+
+fn write_lines(
+    command: &Command,
+    listing: &listing::Listing,
+    to: &mut dyn Write,
+) -> Result<Tally, Failure> {
+    let mut written = Ok(());
+    let tally = listing.stream(command.problem()?, &JsonLines(command), |batch| {
+        written = to.write_all(&batch).and_then(|()| to.flush());
+        written
+            .as_ref()
+            .map_or(ControlFlow::Break(()), |()| ControlFlow::Continue(()))
+    });
+    written?;
+    Ok(tally.map_err(|why| command.error(why))?)
+}
+
+struct JsonLines<'a>(&'a Command);
+
+impl Sink for JsonLines<'_> {
+    type Batch = Vec<u8>;
+
+    fn adder(&self, layer: &Layer, size: usize) -> impl FnMut(&Solution, &mut Vec<u8>) -> bool {
+        let (index, label) = (self.0.index(), serde_json::Value::from(self.0.label()));
+        let opening = format!(
+            r#"{{"index":{index},"command":{label},"complete":true,"size":{size},"instance":"#
+        );
+        let mut writer = JsonWriter::new(self.0, layer.universe());
+        let (mut ids, mut tuples) = (Vec::new(), Vec::new());
+        move |solution, batch| {
+            ids.clear();
+            solution.tuples().for_each(|id| ids.push(id));
+            ids.sort_unstable();
+            let held = ids.iter().map(|id| &layer.tuples()[id.index()]);
+            tuples.clear();
+            tuples.extend(held.map(|tuple| (tuple.relation, &tuple.atoms[..])));
+            debug_assert!(tuples.is_sorted());
+            batch.extend_from_slice(opening.as_bytes());
+            writer.write(&tuples, &[], batch);
+            batch.extend_from_slice(b"}\n");
+            batch.len() >= BATCH_BYTES
+        }
+    }
 }
 
 fn page(lines: &[u8], is_cut_short: bool) -> Result<Page, Failure> {

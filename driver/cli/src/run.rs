@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use alloy_lite::words::shortened;
 use serde_json::{Value, json};
 use smallscope::spec::{Command, Verdict};
-use smallscope_translate::in_order;
+use smallscope_translate::{Interrupt, conflict, in_order};
 
 use crate::args::{Commands, Common};
 use crate::exit::{Exit, Failure, Outcome};
@@ -36,15 +36,14 @@ struct Answer<'a> {
 
 pub fn execute(args: &Args) -> Outcome {
     let interrupt = args.common.interrupt();
-    let commands = args.commands.load()?.into_iter();
-    let commands: Vec<Command> = commands.map(|c| c.interrupt(interrupt.clone())).collect();
+    let commands = args.commands.load()?;
     let wait_for = |job: usize| Progress::start(&commands.get(job)?.to_string());
     let (mut exit, mut printed, mut progress) = (Exit::Held, Ok(()), wait_for(0));
     let _ = in_order(
         commands.len(),
         args.common.threads(),
         || (),
-        |(), job, send| _ = send(Answer::find(&commands[job])),
+        |(), job, send| _ = send(Answer::find(&commands[job], &interrupt)),
         |job, answer| {
             drop(progress.take());
             exit = exit.max(answer.exit());
@@ -62,9 +61,9 @@ pub fn execute(args: &Args) -> Outcome {
 }
 
 impl<'a> Answer<'a> {
-    fn find(command: &'a Command) -> Self {
+    fn find(command: &'a Command, interrupt: &Interrupt) -> Self {
         let start = Instant::now();
-        let (verdict, refusal) = match command.run() {
+        let (verdict, refusal) = match command.run_until(interrupt) {
             Ok(verdict) => (verdict, None),
             Err(error) => (Verdict::Unknown, Some(error)),
         };
@@ -72,7 +71,7 @@ impl<'a> Answer<'a> {
             && !command.is_check()
             && command.expects_instance() != Some(false);
         let is_quick = start.elapsed() < CONFLICT_BUDGET;
-        let conflict = (is_surprise && is_quick).then(|| command.conflict(CONFLICT_BUDGET));
+        let conflict = (is_surprise && is_quick).then(|| conflict_of(command));
         Self {
             command,
             verdict,
@@ -176,4 +175,15 @@ impl<'a> Answer<'a> {
             _ => finding.to_owned(),
         }
     }
+}
+
+/// The place and text of each of a minimal set of conflicting constraints, if it is found in time.
+fn conflict_of(command: &Command) -> Option<Vec<(String, String)>> {
+    let spans = conflict(&command.problem().ok()?, &Interrupt::after(CONFLICT_BUDGET)).ok()??;
+    let sources = &command.model().sources;
+    let describe = |span| {
+        let words: Vec<&str> = sources.text(span).split_whitespace().collect();
+        (sources.location(span), words.join(" "))
+    };
+    Some(spans.into_iter().map(describe).collect())
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use smallscope::spec::{Command, Count};
+use smallscope::spec::Command;
+use smallscope_translate::listing::Tally;
 
 use crate::exit::Exit;
 use crate::shard::{self, Header, Shard};
@@ -46,13 +47,13 @@ pub struct Cubes {
 }
 
 impl Summary {
-    pub fn new(command: &Command, count: &Count, shard: Option<Share>) -> Self {
+    pub fn new(command: &Command, count: &Tally, shard: Option<Share>) -> Self {
         let sizes = count.by_size().map(|(size, count)| Size { size, count });
         Self {
             index: command.index(),
             command: command.label().to_owned(),
             count: count.total(),
-            complete: count.is_complete(),
+            complete: count.is_complete,
             sizes: sizes.collect(),
             expects_instance: command.expects_instance(),
             shard,
@@ -98,8 +99,8 @@ impl Summary {
 }
 
 impl Share {
-    pub fn new(kind: &str, jobs: usize, command: &Command, count: &Count, shard: Shard) -> Self {
-        let sizes = count.by_cube().iter().map(|size| Cubes {
+    pub fn new(kind: &str, jobs: usize, command: &Command, count: &Tally, shard: Shard) -> Self {
+        let sizes = count.sizes.iter().map(|size| Cubes {
             size: size.size,
             cubes: size.cubes,
             counts: size.counts.clone(),
@@ -111,11 +112,31 @@ impl Share {
                 job: format!("command {} ({})", command.index(), command.label()),
                 jobs,
                 shard,
-                fingerprint: command.fingerprint(),
+                fingerprint: fingerprint(command),
             },
             sizes: sizes.collect(),
         }
     }
+}
+
+/// Equal just for the same command of the same text, under the same version of smallscope.
+fn fingerprint(command: &Command) -> String {
+    const FNV_OFFSET: u128 = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
+    const FNV_PRIME: u128 = 0x0100_0000_0000_0000_0000_013b;
+    let header = format!("{} {}", env!("CARGO_PKG_VERSION"), command.index());
+    let texts = command
+        .model()
+        .sources
+        .files()
+        .iter()
+        .map(|file| &file.text);
+    let bytes = std::iter::once(&header)
+        .chain(texts)
+        .flat_map(|text| text.bytes().chain([0xff]));
+    let hash = bytes.fold(FNV_OFFSET, |hash, byte| {
+        (hash ^ u128::from(byte)).wrapping_mul(FNV_PRIME)
+    });
+    format!("{hash:032x}")
 }
 
 impl fmt::Display for Summary {

@@ -9,7 +9,7 @@ const FORMAT: u32 = 1;
 
 pub(super) type Tuple<'t> = (Relation, &'t [Atom]);
 
-pub(super) struct JsonWriter<'a> {
+pub struct JsonWriter<'a> {
     model: &'a Model,
     opening: String,
     /// By signature and by field, with their quotes.

@@ -12,19 +12,17 @@ mod command;
 mod count;
 mod instance;
 mod json;
-mod sinks;
-mod stream;
+
 #[cfg(test)]
 mod tests;
 mod verdict;
 
 pub use command::Command;
 pub use count::Count;
-#[doc(hidden)]
-pub use count::SizeCount;
+
 pub use instance::{Atom, Instance};
 #[doc(hidden)]
-pub use stream::{Progress, shard_of};
+pub use json::JsonWriter;
 pub use verdict::Verdict;
 
 use std::path::Path;

@@ -40,15 +40,10 @@ fn a_listing_that_is_stopped_counts_just_what_it_visited() {
 }
 
 #[test]
-fn listed_instances_have_the_json_and_the_names_that_gen_writes() {
+fn a_listed_instance_has_the_same_names_in_its_json() {
     let command = command("sig A { f: lone A } sig B extends A {} sig C in A {} run {} for 2");
-    let mut written = Vec::new();
-    command.write_json_lines(&mut written).unwrap().unwrap();
-    let written = String::from_utf8(written).unwrap();
-    let mut lines = written.lines();
     let count = command.for_each(|instance| {
         let json = instance.to_json();
-        assert!(lines.next().unwrap().contains(&json));
         let json: serde_json::Value = serde_json::from_str(&json).unwrap();
         let names = json["sigs"]["A"].as_array().unwrap().iter();
         let names = names.map(|name| vec![Atom::Object(name.as_str().unwrap().to_owned())]);
@@ -56,7 +51,6 @@ fn listed_instances_have_the_json_and_the_names_that_gen_writes() {
         ControlFlow::Continue(())
     });
     assert!(count.unwrap().is_complete());
-    assert_eq!(lines.next(), None);
 }
 
 #[test]
@@ -85,11 +79,7 @@ fn a_fault_of_one_command_spares_the_others() {
         let text = format!("{RECURSIVE} {faulty} run {{ no A }} for 2");
         let spec = Spec::parse("test.als", &text).unwrap();
         let [refused, sound] = ["0", "1"].map(|index| spec.command(index).unwrap());
-        let errors = [
-            refused.run().unwrap_err(),
-            refused.count().unwrap_err(),
-            refused.write_dimacs(&mut Vec::new()).unwrap_err(),
-        ];
+        let errors = [refused.run().unwrap_err(), refused.count().unwrap_err()];
         for error in errors {
             assert!(error.render(false).contains(cause), "{faulty}");
         }

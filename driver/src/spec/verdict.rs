@@ -1,9 +1,7 @@
 //! Finding one instance of a command.
 
-use std::time::Duration;
-
 use alloy_lite::{Diagnostic, Evaluator, violation};
-use smallscope_translate::{Interrupt, Solved, conflict, solve};
+use smallscope_translate::{Error as Stop, Interrupt, Solved, solve};
 
 use super::{Command, Instance};
 use crate::Error;
@@ -26,10 +24,17 @@ impl Command {
     /// # Errors
     /// If the command has an impossible scope, is past a limit, or needs a feature that cannot be translated.
     pub fn run(&self) -> Result<Verdict, Error> {
-        let solved = match self.finished(solve(&self.problem()?, &self.start_clock()))? {
-            None => return Ok(Verdict::Unknown),
-            Some(None) => return Ok(Verdict::Unsat),
-            Some(Some(solved)) => solved,
+        self.run_until(&self.start_clock())
+    }
+
+    /// For the command line: `interrupt` takes the place of the timeout.
+    #[doc(hidden)]
+    pub fn run_until(&self, interrupt: &Interrupt) -> Result<Verdict, Error> {
+        let solved = match solve(&self.problem()?, interrupt) {
+            Ok(Some(solved)) => solved,
+            Ok(None) => return Ok(Verdict::Unsat),
+            Err(Stop::Interrupted) => return Ok(Verdict::Unknown),
+            Err(Stop::Refused(why)) => return Err(self.error(why)),
         };
         let is_verified = match self.violation(&solved) {
             Ok(Some(broken)) => return Err(self.wrong_instance(&broken)),
@@ -64,19 +69,6 @@ impl Command {
         let error = Diagnostic::error("internal error: the solver's instance is wrong")
             .label(self.declared().span, broken)
             .help("this is a bug in smallscope: please report it, with this spec");
-        Error::at(error, &self.model.sources)
-    }
-
-    /// The place and text of each of a minimal set of conflicting constraints, if the command has
-    /// no instance and the set is found in time.
-    #[doc(hidden)]
-    pub fn conflict(&self, budget: Duration) -> Option<Vec<(String, String)>> {
-        let spans = conflict(&self.problem().ok()?, &Interrupt::after(budget)).ok()??;
-        let sources = &self.model.sources;
-        let describe = |span| {
-            let words: Vec<&str> = sources.text(span).split_whitespace().collect();
-            (sources.location(span), words.join(" "))
-        };
-        Some(spans.into_iter().map(describe).collect())
+        self.error(error)
     }
 }

@@ -55,7 +55,8 @@ pub struct Encoding {
     /// The top-level conjuncts of the facts and goals.
     pub conjuncts: Vec<(Span, Gate)>,
     pub witnesses: Vec<Witness>,
-    /// For [`Purpose::Questions`], the lex-leader constraints, which are then not in `structure`.
+    /// For [`Purpose::Questions`] and [`Purpose::Verdict`], the lex-leader constraints, which are then
+    /// not in `structure`.
     pub lex_leader: Vec<Gate>,
     /// For [`Purpose::Sizes`] and [`Purpose::Questions`], by size: whether the instance is at least that large.
     pub size_at_least: Vec<Gate>,
@@ -107,7 +108,7 @@ impl Encoding {
             None => breadth_first::constraints(&mut circuit, bounds, &variables),
         };
         let lex_leader = match (purpose, &bounds.ranking) {
-            (Purpose::Questions, Some(_)) => std::mem::take(&mut structure),
+            (Purpose::Questions | Purpose::Verdict, Some(_)) => std::mem::take(&mut structure),
             _ => Vec::new(),
         };
         structure.push(variables.is_possible);
@@ -159,9 +160,11 @@ impl Encoding {
         })
     }
 
+    /// The lex-leader constraints come first.
     pub fn constraints(&self) -> Vec<Gate> {
-        self.structure
+        self.lex_leader
             .iter()
+            .chain(&self.structure)
             .copied()
             .chain(self.conjuncts.iter().map(|&(_, gate)| gate))
             .collect()

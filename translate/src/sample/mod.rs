@@ -17,7 +17,7 @@ use crate::{Interrupt, Problem};
 use narrow::Narrowing;
 use space::Space;
 
-pub(crate) use guide::pick;
+pub(crate) use guide::{pick, shuffle};
 
 /// An allowance of work. It counts steps, so it runs out at the same point on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -95,6 +95,14 @@ pub struct Cnf {
 }
 
 impl Cnf {
+    /// It has no clauses yet.
+    pub fn with_variables(variables: usize) -> Self {
+        Self {
+            variables,
+            ..Self::default()
+        }
+    }
+
     /// Drops false and repeated literals, and a clause that always holds.
     pub fn add(&mut self, clause: &mut Vec<Lit>) {
         clause.retain(|&lit| lit != Lit::FALSE);

@@ -21,6 +21,9 @@ pub enum Answer {
     Stopped,
 }
 
+/// It is told how many more bytes of proof were written, and says whether the search may go on.
+pub type Watcher = Box<dyn FnMut(usize) -> bool>;
+
 pub struct Solver {
     solver: varisat::Solver<'static>,
     bytes_left: Rc<Cell<usize>>,
@@ -37,13 +40,19 @@ fn to_varisat(lits: &[Lit]) -> Vec<varisat::Lit> {
 impl Solver {
     /// Without an interrupt it writes no proof, and no budget applies.
     pub fn new(cnf: &Cnf, interrupt: Option<&Interrupt>) -> Self {
+        let may_go_on = |interrupt: Interrupt| Box::new(move |_| !interrupt.is_raised()) as Watcher;
+        Self::watched(cnf, interrupt.cloned().map(may_go_on))
+    }
+
+    pub fn watched(cnf: &Cnf, watcher: Option<Watcher>) -> Self {
         let mut solver = varisat::Solver::new();
         let bytes_left = Rc::new(Cell::new(usize::MAX));
-        if let Some(interrupt) = interrupt {
+        if let Some(watcher) = watcher {
+            let bytes_left = Rc::clone(&bytes_left);
             solver.write_proof(
                 Sink {
-                    bytes_left: Rc::clone(&bytes_left),
-                    interrupt: interrupt.clone(),
+                    bytes_left,
+                    watcher,
                 },
                 ProofFormat::Varisat,
             );
@@ -117,7 +126,7 @@ impl Solver {
 
 struct Sink {
     bytes_left: Rc<Cell<usize>>,
-    interrupt: Interrupt,
+    watcher: Watcher,
 }
 
 impl io::Write for Sink {
@@ -126,7 +135,7 @@ impl io::Write for Sink {
             .bytes_left
             .get()
             .checked_sub(bytes.len())
-            .filter(|_| !self.interrupt.is_raised());
+            .filter(|_| (self.watcher)(bytes.len()));
         self.bytes_left.set(left.ok_or(io::ErrorKind::TimedOut)?);
         Ok(bytes.len())
     }

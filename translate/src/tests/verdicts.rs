@@ -2,7 +2,7 @@ use alloy_lite::{IntOp, Integers};
 
 use super::problem;
 use crate::circuit::{Bits, Circuit, Gate};
-use crate::{Interrupt, Problem, conflict, solve, write_dimacs};
+use crate::{Dimacs, Interrupt, Problem, conflict, solve};
 
 #[test]
 fn adders_agree_with_plain_arithmetic() {
@@ -93,12 +93,11 @@ fn a_conflict_holds_only_what_it_needs() {
 #[test]
 fn dimacs_has_as_many_clauses_as_its_header_says() {
     let mut output = Vec::new();
-    write_dimacs(
-        &problem("sig N { f: lone N } run { some f } for 3"),
-        &mut output,
-    )
-    .unwrap()
-    .unwrap();
+    let problem = problem("sig N { f: lone N } run { some f } for 3");
+    Dimacs::for_listing(&problem)
+        .unwrap()
+        .write(&mut output)
+        .unwrap();
     let text = String::from_utf8(output).unwrap();
     let mut lines = text.lines().skip_while(|line| line.starts_with("c "));
     let declared: usize = lines
@@ -128,4 +127,23 @@ fn running_a_function_demands_its_results_multiplicities() {
         let solved = solve(&problem(&spec), &Interrupt::default()).unwrap();
         assert_eq!(solved.is_some(), has_instance, "{spec}");
     }
+}
+
+#[test]
+fn a_search_that_symmetry_breaking_slows_has_one_valid_answer() {
+    let uneven = problem(
+        "sig A {} sig B { f: set A }
+         fact { all disj x, y: B | #x.f != #y.f } fact { all disj x, y: A | #f.x != #f.y }
+         run {} for exactly 10 A, exactly 10 B, 5 Int",
+    );
+    let find = || {
+        solve(&uneven, &Interrupt::default())
+            .unwrap()
+            .unwrap()
+            .instance
+    };
+    let instance = find();
+    let broken = alloy_lite::violation(&uneven.model, &uneven.scope, &instance, &[]);
+    assert_eq!(broken, Ok(None));
+    assert_eq!(find(), instance);
 }

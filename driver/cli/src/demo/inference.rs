@@ -6,6 +6,7 @@ use smallscope_infer::{Condition, Finding, Options, infer};
 use smallscope_plan::settings::SpecSource;
 use smallscope_report::Summary;
 use smallscope_subjects::inference::{Thorough, Weak};
+use smallscope_translate::listing::Listing;
 use tempfile::TempDir;
 
 use super::catalog::Request;
@@ -20,11 +21,16 @@ pub fn recover(request: &Request, subject: &Thorough) -> Result<Report, Error> {
         return Ok(report(request, 0, None, String::new()));
     };
     let command = Spec::parse("the proposed spec", &alloy)?.command("0")?;
-    let counted = command
-        .threads(1)
-        .interrupt(request.interrupt.clone())
-        .count()?;
-    if !counted.is_complete() {
+    let listing = Listing {
+        threads: 1,
+        shard: None,
+        on_progress: None,
+        interrupt: &request.interrupt,
+    };
+    let counted = listing
+        .count(command.problem()?)
+        .map_err(|why| command.error(why))?;
+    if !counted.is_complete {
         return Ok(report(request, 0, None, alloy));
     }
     let (proposed, specified) = (

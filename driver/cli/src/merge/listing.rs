@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use serde::Deserialize;
-use smallscope::spec::shard_of;
+use smallscope_translate::listing::shard_of;
 
 use super::read::ShardResult;
 use crate::exit::{Failure, Outcome};

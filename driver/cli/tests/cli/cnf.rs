@@ -44,3 +44,21 @@ fn a_timeout_stops_only_what_is_unfinished() {
     let cut = cut.exits(3).complains("the output is incomplete");
     assert!(cut.stdout.len() < whole.stdout.len());
 }
+
+#[test]
+fn what_only_run_can_translate_is_written_with_witnesses() {
+    let folder = Folder::with_spec(
+        "sig A { f: set A } run { some a, b, c, d, e, g: A | a->b + c->d + e->g in f } for 20",
+    );
+    folder
+        .call("cnf spec.als")
+        .exits(2)
+        .complains("`--witnesses`");
+    let written = folder.call("cnf spec.als --witnesses").exits(0);
+    assert!(written.stdout.contains("p cnf "));
+
+    // Its one instance has two witnesses.
+    let folder = Folder::with_spec("one sig A, B {} run { some x: A + B | some x }");
+    assert_eq!(models(&folder.call("cnf spec.als").stdout), 1);
+    assert_eq!(models(&folder.call("cnf spec.als --witnesses").stdout), 2);
+}
