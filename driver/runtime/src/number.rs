@@ -58,7 +58,11 @@ impl Target {
     /// `u128::MAX` is held as -1, so step from an end with wrapping arithmetic.
     pub fn ends(self, schema: &Schema) -> Option<[i128; 2]> {
         Some(match self {
-            Target::Int { min, kind, .. } if kind == IntKind::U128 => [min, u128::MAX as i128],
+            Target::Int {
+                min,
+                kind: IntKind::U128,
+                ..
+            } => [min, u128::MAX as i128],
             Target::Int { min, max, .. } => [min, max],
             Target::Float(Precision::Single) => [f32::MIN, f32::MAX].map(|x| Float::from(x).code()),
             Target::Float(Precision::Double) => [f64::MIN, f64::MAX].map(|x| Float::from(x).code()),

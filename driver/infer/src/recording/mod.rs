@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use alloy_lite::words::count;
 use smallscope_plan::Error;
 use smallscope_report::restore::restore_call;
-use smallscope_report::{Content, State};
+use smallscope_report::{Content, Datum, State};
 use smallscope_runtime::{Field, Form, Heap, Hold, Passing, Schema, Shape, SigId, SigKind};
 use smallscope_translate::Interrupt;
 
@@ -99,6 +99,22 @@ fn add(points: &mut Vec<Point>, name: &str, schema: &Schema, entry: &Entry) -> R
         && (schema.parameters.iter()).all(|&passing| passing == Passing::Shared);
     if entry.after.is_none() && !only_reads {
         return Err("it has no state after the call".to_owned());
+    }
+    for state in [&entry.before].into_iter().chain(&entry.after) {
+        let fields = state
+            .objects
+            .iter()
+            .flat_map(|object| object.fields.values());
+        let mut data = state
+            .arguments
+            .values()
+            .chain(fields)
+            .flat_map(Content::data);
+        if let Some(huge) = data.find(|datum| matches!(datum, Datum::Huge(_))) {
+            return Err(format!(
+                "it holds {huge}, and a spec's integers end at i128::MAX"
+            ));
+        }
     }
     let sample = |states| Sample {
         states,
