@@ -88,10 +88,11 @@ impl Session {
             Ok(mut owners) => {
                 self.ledger.births = Births::None;
                 let (has_value, aliased) = (!self.built.has_collision, self.aliased);
-                // SAFETY: a `bool` borrows nothing.
                 let judge = || {
-                    has_value.then(|| unsafe {
-                        condition.call(F::Arguments::lend(&mut owners, aliased))
+                    has_value.then(|| {
+                        // SAFETY: a `bool` borrows nothing.
+                        let arguments = unsafe { F::Arguments::lend(&mut owners, aliased) };
+                        condition.call(arguments)
                     })
                 };
                 let verdict = self.phase(Phase::Call, judge);

@@ -97,7 +97,6 @@ pub fn assert_parameter<T: Parameter<Marker>, Marker>() {}
 
 /// A function with a tuple of arguments, whatever their types.
 #[doc(hidden)]
-
 pub trait Signature<Arguments> {
     type Output;
 

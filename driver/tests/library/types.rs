@@ -176,6 +176,7 @@ fn a_saved_input_and_its_test_are_exact() {
 #[test]
 #[should_panic = "found"]
 #[rustfmt::skip]
+#[expect(clippy::type_complexity, reason = "an emitted test spells its types out")]
 fn exact_regression() {
     use std::cmp::Reverse;
     use std::collections::BinaryHeap;
