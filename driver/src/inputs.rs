@@ -1,15 +1,15 @@
 //! The inputs alone, as Rust values.
 
 use std::marker::PhantomData;
-use std::ops::ControlFlow;
+
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use smallscope_runtime::{Converter, Heap, Relational, recycling};
-use smallscope_translate::{self as translate, Enumeration, Interrupt};
+use smallscope_translate::Interrupt;
 
 use crate::Error;
-use crate::run::{Heaps, Meanings};
+use crate::listing::for_each_heap;
 use smallscope_plan::input_settings;
 use smallscope_plan::settings::Settings;
 use smallscope_plan::{Mode, Plan};
@@ -43,12 +43,6 @@ impl<T: Relational> Inputs<T> {
     }
 
     input_settings!();
-
-    /// For benchmarks, which solve the same clauses in other ways.
-    #[doc(hidden)]
-    pub fn problem(&self) -> Result<translate::Problem, Error> {
-        Ok(plan::<T>(&self.settings)?.0.problem)
-    }
 }
 
 fn plan<T: Relational>(settings: &Settings) -> Result<(Plan, Converter<T>), Error> {
@@ -216,32 +210,4 @@ fn send_heaps(
             let _ = sender.send(Message::Heaps(std::mem::take(&mut batch)));
         }
     })
-}
-
-/// `None` marks the end of each size. An interrupt is no error.
-pub(crate) fn for_each_heap(
-    plan: &Plan,
-    interrupt: &Interrupt,
-    mut visit: impl FnMut(Option<&Heap>),
-) -> Result<(), Error> {
-    let mut search = || {
-        let enumeration = Enumeration::new(plan.problem.clone())?;
-        for size in enumeration.sizes() {
-            let layer = enumeration.layer(size, interrupt)?;
-            let meanings = Meanings::new(plan, &layer);
-            let (mut walker, mut heaps) = (layer.walker(), Heaps::new(&meanings));
-            for cube in layer.cubes(1, interrupt)? {
-                let _ = walker.walk(&cube, interrupt, |solution| {
-                    visit(Some(heaps.of(solution)));
-                    ControlFlow::Continue(())
-                })?;
-            }
-            visit(None);
-        }
-        Ok(())
-    };
-    match search() {
-        Ok(()) | Err(translate::Error::Interrupted) => Ok(()),
-        Err(translate::Error::Refused(why)) => Err(Error::at(why, &plan.model.sources)),
-    }
 }

@@ -12,15 +12,23 @@ mod check;
 mod contract;
 mod emit;
 mod explain;
+mod harness;
+mod heaps;
 mod inputs;
 mod judge;
-mod keep;
+mod listing;
+mod output;
 mod record;
-mod run;
+mod sampling;
 mod sequences;
+mod session;
 mod shapes;
 pub mod spec;
-mod temporary;
+mod stages;
+mod stop;
+mod store;
+mod subject;
+mod supervise;
 mod weakness;
 
 pub use check::{Check, scratch_dir};
@@ -37,7 +45,7 @@ pub use spec::Spec;
 /// For the command line. Nothing here is stable.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::check::{Launched, Overrides, launch};
-    pub use crate::keep::{duration, save_inputs};
-    pub use crate::run::Progress;
+    pub use crate::check::{Overrides, duration};
+    pub use crate::harness::{Launched, launch};
+    pub use crate::store::save_inputs;
 }

@@ -81,9 +81,9 @@ impl Demo {
     /// The check, set to run every input of `scope`.
     pub fn check(&self, scope: usize) -> Check {
         let check = match self.kind {
-            Kind::Function(build) => build(self.name),
+            Kind::Function(build) => build(self.name).samples(0),
             Kind::Sequences(build) => build(self.name, scope),
         };
-        check.scope(scope).keep_going(true)
+        check.scope(scope).edges(false).keep_going(true)
     }
 }

@@ -13,7 +13,7 @@ use crate::progress::Progress;
 use crate::regression_flags::RegressionFlags;
 use crate::shard::Shard;
 use crate::shell::flag;
-use crate::terminal::{self, counted};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Reporting {
@@ -77,12 +77,7 @@ pub fn run(name: &str, check: Check, interrupt: &Interrupt) -> Result<Report, Fa
         check = check.on_progress(move |step| {
             bar.set_length(step.largest_size as u64 + 1);
             bar.set_position(step.size as u64);
-            bar.set_message(format!(
-                "size {} of {}, {}",
-                step.size,
-                step.largest_size,
-                counted(step.inputs, "input")
-            ));
+            bar.set_message(step.to_string());
         });
     }
     Ok(check.run()?)

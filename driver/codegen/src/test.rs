@@ -37,11 +37,9 @@ pub fn test(arguments: TokenStream, function: ItemFn) -> Result<TokenStream> {
     let (start, settings): (Vec<_>, Vec<_>) = settings.into_iter().partition(|s| s.name == "start");
     let start = start.iter().flat_map(|setting| &setting.values).next();
     let calls = settings.iter().map(|setting| setting.calls(&library));
-    // A failure that is expected is no regression.
     let should_panic = attrs
         .iter()
-        .find(|attribute| attribute.path().is_ident("should_panic"));
-    let read_only = should_panic.map(|_| quote!(.save(false)));
+        .any(|attribute| attribute.path().is_ident("should_panic"));
     // A named lifetime means nothing outside the function.
     let types = sig.inputs.iter().filter_map(|input| match input {
         FnArg::Typed(typed) if sig.generics.params.is_empty() => Some(&typed.ty),
@@ -66,10 +64,9 @@ pub fn test(arguments: TokenStream, function: ItemFn) -> Result<TokenStream> {
             ::core::hint::black_box(::core::concat!("smallscope-test:", ::core::module_path!(), "::", #listed, ";"));
             #assertions
             #check
-                #read_only
                 #(#calls)*
                 .source_text(#source)
-                .run_as_test(::core::env!("CARGO_MANIFEST_DIR"), ::core::module_path!());
+                .run_as_test(::core::env!("CARGO_MANIFEST_DIR"), ::core::module_path!(), #should_panic);
         }
     })
 }

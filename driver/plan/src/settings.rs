@@ -28,6 +28,8 @@ pub struct Settings {
     pub rust_pres: Vec<Predicate>,
     pub allows_leaks: bool,
     pub scope: usize,
+    /// Whether the user has set `scope`. If not, a check chooses it by the number of inputs.
+    pub has_scope: bool,
     /// By the name of a type, field or parameter. Later entries win.
     pub scopes: Vec<(String, usize)>,
     pub values: Vec<(String, Vec<Literal>)>,
@@ -57,6 +59,7 @@ impl Default for Settings {
             rust_pres: Vec::new(),
             allows_leaks: false,
             scope: DEFAULT_SCOPE,
+            has_scope: false,
             scopes: Vec::new(),
             values: Vec::new(),
             stage_values: BTreeMap::new(),
@@ -134,10 +137,11 @@ macro_rules! input_settings {
         }
 
         /// Allows up to `scope` objects of each type and items in each collection, and the
-        /// integers `0..scope`. The default is 5.
+        /// integers `0..scope`. By default a check takes the largest scope, up to 8, that has at
+        /// most 20,000 inputs, and a list of inputs takes 5.
         #[must_use]
         pub fn scope(mut self, scope: usize) -> Self {
-            self.settings.scope = scope;
+            (self.settings.scope, self.settings.has_scope) = (scope, true);
             self
         }
 

@@ -15,6 +15,7 @@ pub mod recording;
 pub mod regressions;
 pub mod restore;
 mod sequences;
+mod stage;
 mod state;
 mod tally;
 mod text;
@@ -27,6 +28,7 @@ pub use self::counterexample::{Binding, Changes, Counterexample, Failure, Fault,
 pub use self::fingerprint::fingerprint;
 pub use self::kept::Kept;
 pub use self::sequences::Sequences;
+pub use self::stage::{SetAside, Stage, StageName};
 pub use self::state::{
     Content, Datum, FieldType, Form, Object, Signature, State, StoredRepresentation,
 };
@@ -76,8 +78,14 @@ pub struct Summary {
     pub replay: Option<String>,
     #[serde(flatten)]
     pub kept: Kept,
-    /// Those that were begun.
+    /// Of the scope: those that were begun.
     pub sizes: Vec<Size>,
+    /// With no scope set, the first size that had too many inputs to run, if even the least scope has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_size_left_out: Option<usize>,
+    /// Those that were begun.
+    #[serde(default)]
+    pub stages: Vec<Stage>,
     pub causes: Vec<Cause>,
     pub counterexamples: Vec<Counterexample>,
     /// None if no input failed.
@@ -120,6 +128,19 @@ pub struct ShardTally {
     pub cubes: Vec<CubeTally>,
 }
 
+impl Summary {
+    fn inputs_of(&self, name: StageName) -> u64 {
+        let own = self.stages.iter().filter(|stage| stage.name == name);
+        own.map(|stage| stage.inputs).sum()
+    }
+
+    /// The stage that found the counterexamples, if it lies beyond the scope.
+    pub fn failed_stage_beyond_the_scope(&self) -> Option<&Stage> {
+        let mut stages = self.stages.iter();
+        stages.find(|stage| stage.failed > 0 && stage.name.is_beyond_the_scope())
+    }
+}
+
 impl Report {
     /// Whether every input was run, and none failed. A run that [skipped](Self::skipped) any is no pass.
     pub fn is_pass(&self) -> bool {
@@ -131,7 +152,7 @@ impl Report {
         self.0.complete
     }
 
-    /// How many inputs were run.
+    /// How many inputs of the scope were run, together with any beyond it that failed.
     pub fn inputs(&self) -> u64 {
         self.0.inputs
     }
@@ -144,6 +165,16 @@ impl Report {
     /// How many of them failed.
     pub fn failed(&self) -> u64 {
         self.0.failed
+    }
+
+    /// How many inputs were run as edge cases, beyond the scope.
+    pub fn edge_cases(&self) -> u64 {
+        self.0.inputs_of(StageName::Edges)
+    }
+
+    /// How many random samples or walks were run, beyond the scope.
+    pub fn samples(&self) -> u64 {
+        self.0.inputs_of(StageName::Samples)
     }
 
     /// Each size that was begun, with how many inputs of it were run.

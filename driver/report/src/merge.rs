@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{CubeTally, Kept, Report, ShardTally, Summary, Tally};
+use super::{CubeTally, Kept, Report, ShardTally, StageName, Summary, Tally};
 use crate::Counterexample;
 use crate::NO_TEST;
 use crate::fingerprint::fingerprint;
@@ -33,7 +33,7 @@ impl Report {
         let summaries: Vec<&Summary> = shards.iter().map(Report::summary).collect();
         let tallies = checked(&summaries)?;
         let mut cubes: Vec<&CubeTally> = tallies.iter().flat_map(|shard| &shard.cubes).collect();
-        cubes.sort_by_key(|cube| (cube.size, cube.cube));
+        cubes.sort_by_key(|cube| (cube.stage, cube.part, cube.size, cube.cube));
         let sizes: BTreeSet<usize> = summaries
             .iter()
             .flat_map(|summary| &summary.sizes)
@@ -45,15 +45,36 @@ impl Report {
             context: summaries.iter().find_map(|summary| summary.context.clone()),
             ..settings(summaries[0])
         });
+        tally.begin_stage(StageName::Scope);
         for size in sizes {
             tally.begin_size(size);
-            let mut own = cubes.iter().filter(|cube| cube.size == size);
+            let mut own = cubes
+                .iter()
+                .filter(|cube| cube.stage == StageName::Scope && cube.size == size);
             if own.try_for_each(|&cube| tally.add(cube.clone())).is_break() {
                 break;
             }
             tally.end_size();
         }
-        if tally.inputs() == 0 {
+        tally.end_stage();
+        for name in [StageName::Edges, StageName::Samples] {
+            // With no failure so far, every shard has begun the stage, or none has.
+            let stages = summaries.iter().flat_map(|summary| &summary.stages);
+            let furthest = stages
+                .filter(|stage| stage.name == name)
+                .max_by_key(|stage| stage.parts.len());
+            let Some(furthest) = furthest.filter(|_| tally.summary().failed == 0) else {
+                continue;
+            };
+            tally.begin_stage(name).seed = furthest.seed;
+            let mut own = cubes.iter().filter(|cube| cube.stage == name);
+            let _ = own.try_for_each(|&cube| tally.add(cube.clone()));
+            if let Some(stage) = tally.stage_mut().filter(|stage| stage.failed == 0) {
+                stage.parts.clone_from(&furthest.parts);
+            }
+            tally.end_stage();
+        }
+        if tally.has_run_nothing() {
             let Summary { name, scope, .. } = summaries[0];
             return Err(format!(
                 "the shards of {name} had no input to run within scope {scope}; run it without shards to see why"
@@ -78,12 +99,13 @@ impl Report {
     }
 }
 
-/// Tests are written after the cubes were counted, so only a shard's own counterexamples have them.
+/// Tests and output are added after the cubes were counted, so only a shard's own counterexamples
+/// have them.
 fn take_tests(merged: &mut Summary, shards: &[&Summary]) {
     for (position, example) in merged.counterexamples.iter_mut().enumerate() {
         let is_same = |own: &&Counterexample| {
             let mut record = own.record().clone();
-            record.test = None;
+            (record.test, record.output) = (None, None);
             record == *example.record()
         };
         let found = shards.iter().find_map(|shard| {
@@ -93,7 +115,9 @@ fn take_tests(merged: &mut Summary, shards: &[&Summary]) {
         let Some((own, notes)) = found else {
             continue;
         };
-        *example = own.clone();
+        let mut record = own.record().clone();
+        record.output.take_if(|_| position > 0);
+        *example = record.into();
         let excuses = notes.iter().filter(|note| note.starts_with(NO_TEST));
         merged
             .notes
@@ -116,6 +140,7 @@ fn settings(summary: &Summary) -> Summary {
         passed: 0,
         failed: 0,
         sizes: Vec::new(),
+        stages: Vec::new(),
         causes: Vec::new(),
         weaknesses: Vec::new(),
         counterexamples: Vec::new(),
@@ -147,7 +172,7 @@ fn checked<'s>(summaries: &[&'s Summary]) -> Result<Vec<&'s ShardTally>, String>
         let cubes = summary.shard.iter().flat_map(|shard| &shard.cubes);
         cubes.fold((0, 0), |sum, cube| {
             (
-                cube.inputs.saturating_add(sum.0),
+                cube.counted_inputs().saturating_add(sum.0),
                 cube.failed.saturating_add(sum.1),
             )
         }) == (summary.inputs, summary.failed)

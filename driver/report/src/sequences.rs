@@ -37,13 +37,6 @@ impl Sequences {
             )
         };
         lines.extend(self.purposes.iter().map(purpose));
-        if self.walks > 0 {
-            let (walks, calls) = (
-                count(self.walks, "random walk"),
-                count(self.calls_in_walks, "call"),
-            );
-            lines.push(format!("then {walks} with seed {}: {calls}", self.seed));
-        }
         lines
     }
 }

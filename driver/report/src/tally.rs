@@ -1,10 +1,11 @@
 //! Adding up the cubes' results, in their order.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Report, Size, Summary, VERSION};
+use super::{Cause, Report, SetAside, Size, Stage, StageName, Summary, VERSION};
 use crate::Counterexample;
 use crate::Weakness;
 use crate::counterexample::Fault;
@@ -12,12 +13,21 @@ use crate::counterexample::Fault;
 /// The result of one cube, or of its inputs up to where the run stopped.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CubeTally {
+    #[serde(default)]
+    pub stage: StageName,
+    /// Of the edges, which start again from the smallest size in each part.
+    #[serde(default)]
+    pub part: usize,
     pub size: usize,
     pub cube: usize,
     pub inputs: u64,
     pub failed: u64,
     #[serde(default)]
     pub skipped: u64,
+    #[serde(default)]
+    pub assumed: u64,
+    #[serde(flatten)]
+    pub set_aside: SetAside,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub causes: Vec<Cause>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -25,12 +35,21 @@ pub struct CubeTally {
 }
 
 impl CubeTally {
+    /// What it adds to a report's `inputs`, which beyond the scope count only the failures.
+    pub(crate) fn counted_inputs(&self) -> u64 {
+        match self.stage.is_beyond_the_scope() {
+            true => self.failed,
+            false => self.inputs,
+        }
+    }
+
     /// Of a single input, which failed if there is an `example`.
     pub fn of_one(size: usize, example: Option<Counterexample>) -> Self {
         let causes = example.iter().flat_map(|example| {
             let fault = example.record().fault.iter().map(Fault::cause);
             let names = example.failed_conditions().map(str::to_owned).chain(fault);
-            names.map(|name| Cause {
+            let names: BTreeSet<String> = names.collect();
+            names.into_iter().map(|name| Cause {
                 name,
                 failed: 1,
                 example: Some(example.clone()),
@@ -64,6 +83,41 @@ impl Tally {
 
     pub fn inputs(&self) -> u64 {
         self.0.inputs
+    }
+
+    /// Whether the scope had no input. If it had too many to run, the later stages count too.
+    pub fn has_run_nothing(&self) -> bool {
+        let has_inputs = |stage: &Stage| stage.inputs > 0;
+        self.0.inputs == 0
+            && !(self.0.first_size_left_out.is_some() && self.0.stages.iter().any(has_inputs))
+    }
+
+    pub fn summary(&self) -> &Summary {
+        &self.0
+    }
+
+    pub fn summary_mut(&mut self) -> &mut Summary {
+        &mut self.0
+    }
+
+    pub fn begin_stage(&mut self, name: StageName) -> &mut Stage {
+        self.0.stages.push_mut(Stage {
+            name,
+            ..Stage::default()
+        })
+    }
+
+    /// The one that was begun last.
+    pub fn stage_mut(&mut self) -> Option<&mut Stage> {
+        self.0.stages.last_mut()
+    }
+
+    /// A stage that stopped at a counterexample has not run to its end.
+    pub fn end_stage(&mut self) {
+        let keeps_going = self.0.keep_going;
+        if let Some(stage) = self.stage_mut() {
+            stage.complete = stage.failed == 0 || keeps_going && stage.name != StageName::Samples;
+        }
     }
 
     pub fn room_for_counterexamples(&self) -> usize {
@@ -105,22 +159,38 @@ impl Tally {
         self.0.sizes.pop();
     }
 
-    /// Breaks if the run is to stop here.
-    pub fn add(&mut self, cube: CubeTally) -> ControlFlow<()> {
+    /// Adds to the stage that was begun last. Breaks if the run is to stop here.
+    pub fn add(&mut self, mut cube: CubeTally) -> ControlFlow<()> {
         let room = self.room_for_counterexamples();
         let summary = &mut self.0;
-        if let Some(shard) = summary
-            .shard
-            .as_mut()
-            .filter(|_| cube.inputs > 0 || cube.skipped > 0)
-        {
+        if let Some(stage) = summary.stages.last_mut() {
+            cube.stage = stage.name;
+            stage.inputs = stage.inputs.saturating_add(cube.inputs);
+            stage.failed = stage.failed.saturating_add(cube.failed);
+            stage.assumed = stage.assumed.saturating_add(cube.assumed);
+            stage.set_aside.add(cube.set_aside.clone());
+            if cube.inputs > 0 {
+                stage.largest_size = stage.largest_size.max(cube.size);
+            }
+        }
+        let counts = [
+            cube.inputs,
+            cube.skipped,
+            cube.assumed,
+            cube.set_aside.count,
+        ];
+        if let Some(shard) = summary.shard.as_mut().filter(|_| counts != [0; 4]) {
             shard.cubes.push(cube.clone());
         }
-        if let Some(size) = summary.sizes.last_mut() {
+        if let Some(size) = summary
+            .sizes
+            .last_mut()
+            .filter(|_| cube.stage == StageName::Scope)
+        {
             size.inputs = size.inputs.saturating_add(cube.inputs);
             size.failed = size.failed.saturating_add(cube.failed);
         }
-        summary.inputs = summary.inputs.saturating_add(cube.inputs);
+        summary.inputs = summary.inputs.saturating_add(cube.counted_inputs());
         summary.failed = summary.failed.saturating_add(cube.failed);
         summary.kept.skipped = summary.kept.skipped.saturating_add(cube.skipped);
         summary
@@ -136,7 +206,7 @@ impl Tally {
                 None => summary.causes.push(cause),
             }
         }
-        if cube.failed > 0 && !summary.keep_going {
+        if cube.failed > 0 && (!summary.keep_going || cube.stage == StageName::Samples) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -150,6 +220,11 @@ impl Tally {
         }) = self.0.sizes.last()
             && is_whole
             && self.0.has_rust_precondition
+            && self
+                .0
+                .stages
+                .iter()
+                .all(|stage| stage.name != StageName::Edges)
         {
             self.0.notes.push(format!("no input has the largest size, {size}; if the Rust precondition ties a field to a count, set that field's values"));
         }

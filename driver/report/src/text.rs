@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Report, Sequences, Size, Summary};
+use super::{Report, Sequences, Size, Stage, StageName, Summary};
 use alloy_lite::words::{columns, count, grouped};
 
 impl Report {
@@ -15,12 +15,15 @@ impl Report {
             .first()
             .and_then(|cause| cause.example.as_ref()));
         if let Some(smallest) = smallest {
-            let which = if summary.kept.is_replay {
-                "the saved"
-            } else if summary.shard.is_some() {
-                "this shard's smallest"
-            } else {
-                "the smallest"
+            let which = match summary
+                .failed_stage_beyond_the_scope()
+                .map(|stage| stage.name)
+            {
+                Some(StageName::Samples) => "a shrunk",
+                Some(_) => "an edge-case",
+                None if summary.kept.is_replay => "the saved",
+                None if summary.shard.is_some() => "this shard's smallest",
+                None => "the smallest",
             };
             parts.push(format!(
                 "{which} counterexample (size {}) {}",
@@ -67,10 +70,22 @@ impl Summary {
     /// The verdict in a word or a few, and the counts behind it.
     pub fn outcome(&self) -> (&'static str, String) {
         let inputs = count(self.inputs, "input");
+        let failed_stage = self.failed_stage_beyond_the_scope();
         let (word, counts) = match (self.failed, self.complete) {
-            (0, true) if self.kept.skipped > 0 => {
-                ("no new failure", format!("{inputs}, none failed"))
+            (failed, _) if let Some(stage) = failed_stage => {
+                let (passed, tried) = (
+                    count(self.passed, "input"),
+                    stage.counted(self.sequences.is_some()),
+                );
+                (
+                    "FAILED",
+                    format!(
+                        "its {passed} passed, but {} of {tried} failed",
+                        grouped(failed)
+                    ),
+                )
             }
+            (0, true) if self.kept.skipped > 0 => ("no new failure", self.all_that_passed()),
             (1.., _) if self.kept.is_replay => (
                 "FAILED",
                 format!(
@@ -79,7 +94,7 @@ impl Summary {
                     self.failed
                 ),
             ),
-            (0, true) => ("passed", format!("{inputs}, none failed")),
+            (0, true) => ("passed", self.all_that_passed()),
             (0, false) => ("INCOMPLETE", format!("stopped after {inputs}, none failed")),
             (_, true) if !self.keep_going => (
                 "FAILED",
@@ -104,10 +119,49 @@ impl Summary {
             .collect();
         (
             word,
-            [vec![counts], selection, self.kept.caveats()]
+            [vec![counts], selection, self.not_run(), self.kept.caveats()]
                 .concat()
                 .join("; "),
         )
+    }
+
+    /// What was exhausted, and then what was only tried.
+    fn all_that_passed(&self) -> String {
+        let inputs = count(self.inputs, "input");
+        let later = self.later_stages().filter(|stage| stage.inputs > 0);
+        let later: Vec<String> = later
+            .map(|stage| stage.counted(self.sequences.is_some()))
+            .collect();
+        let later = later.join(" and ");
+        match self.inputs {
+            _ if later.is_empty() => format!("{inputs}, none failed"),
+            0 if self.shard.is_none() => {
+                format!("too many inputs to exhaust any size, so only {later}")
+            }
+            _ => format!("{inputs} exhaustively, then {later} beyond it"),
+        }
+    }
+
+    fn later_stages(&self) -> impl Iterator<Item = &Stage> {
+        self.stages
+            .iter()
+            .filter(|stage| stage.name.is_beyond_the_scope())
+    }
+
+    /// The inputs that were neither passes nor failures.
+    fn not_run(&self) -> Vec<String> {
+        let total = |of: fn(&Stage) -> u64| self.stages.iter().map(of).fold(0, u64::saturating_add);
+        let totals = [
+            (total(|stage| stage.assumed), "ruled out by `assume!`"),
+            (
+                total(|stage| stage.set_aside.count),
+                "set aside as too costly",
+            ),
+        ];
+        let totals = totals.into_iter().filter(|&(total, _)| total > 0);
+        totals
+            .map(|(total, what)| format!("{} {what}", grouped(total)))
+            .collect()
     }
 
     /// The notes, and then the weaknesses that are no warnings.
@@ -137,10 +191,19 @@ impl Summary {
             .shard
             .as_ref()
             .map(|shard| format!(", shard {}/{}", shard.index, shard.count));
+        let place = match (
+            self.failed_stage_beyond_the_scope(),
+            self.first_size_left_out,
+        ) {
+            (Some(_), _) => format!("beyond scope {}", self.scope),
+            (None, Some(size)) if self.inputs > 0 => {
+                format!("at scope {} below size {size}", self.scope)
+            }
+            (None, _) => format!("at scope {}", self.scope),
+        };
         format!(
-            "{}: {word} at scope {}{}: {counts}",
+            "{}: {word} {place}{}: {counts}",
             self.name,
-            self.scope,
             shard.unwrap_or_default()
         )
     }
@@ -181,6 +244,10 @@ impl Summary {
             lines.push(self.finished_sizes());
         }
         lines.extend(self.sequences.iter().flat_map(Sequences::lines));
+        lines.extend(
+            self.later_stages()
+                .flat_map(|stage| stage.lines(self.sequences.is_some())),
+        );
         if self.kept.replayed > 0 {
             lines.push(format!(
                 "replayed first: {}",

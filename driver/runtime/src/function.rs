@@ -87,7 +87,7 @@ pub(crate) fn describe_call<R: Readable>(
 /// Fails if the objects have identity and the allocator's wrapper is not installed.
 pub(crate) fn require_allocator(schema: &Schema) -> Result<(), SetupError> {
     let has_identity = |hold| matches!(hold, Hold::Box | Hold::Rc | Hold::Weak | Hold::Raw);
-    if schema.shapes().any(|shape| has_identity(shape.hold)) && !memory::is_installed() {
+    if !memory::is_installed() && schema.shapes().any(|shape| has_identity(shape.hold)) {
         return Err(SetupError(
             "smallscope cannot follow objects across a call without its allocator: turn its \
              `allocator` feature on, or wrap your global allocator in `smallscope::Allocator`"

@@ -8,11 +8,13 @@
 //! This crate uses only `std`, and has no features or build script: plain `rustc` must compile it.
 
 mod arena;
+mod assume;
 mod build;
 mod converter;
 mod describe;
 mod function;
 mod heap;
+mod last_words;
 mod memory;
 mod names;
 mod number;
@@ -32,10 +34,12 @@ mod watch;
 mod wire;
 
 pub use arena::with_positions;
+pub use assume::rule_out;
 pub use converter::Converter;
 pub use function::remote::{Entry, Listener, serve};
 pub use function::{Function, Predicate, Runner};
 pub use heap::{Heap, ListId, ObjectId, Run, TextId, Value};
+pub use last_words::last_words;
 pub use memory::{Allocator, recycling, untracked};
 pub use names::spelling;
 pub use number::{Float, IntKind, Precision};

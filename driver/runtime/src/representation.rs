@@ -77,6 +77,21 @@ impl Schema {
         first < second && shared(first).is_some() && shared(first) == shared(second)
     }
 
+    /// Whether some input may have a representation other than the usual one.
+    pub fn has_representations(&self) -> bool {
+        let others = [
+            Representation::SpareCapacity,
+            Representation::Wrapped,
+            Representation::Borrowed,
+        ];
+        let can_differ = |shape: &crate::Shape| {
+            (others.iter())
+                .any(|other| other.suits(shape.container, usize::MAX) || other.suits(shape.text, 0))
+        };
+        let has_twin = |second| (0..second).any(|first| self.can_alias(first, second));
+        self.shapes().any(can_differ) || (0..self.parameters.len()).any(has_twin)
+    }
+
     /// The position among all arguments of the one that has this field of the call.
     pub fn argument_of(&self, field: usize) -> Option<usize> {
         let parameters = &self.sig(SigId::CALL).fields[..self.parameters.len()];

@@ -7,6 +7,7 @@ macro_rules! sources {
 /// Each file's path within `src`, and its text.
 pub const SOURCES: &[(&str, &str)] = sources![
     "arena.rs",
+    "assume.rs",
     "build/mod.rs",
     "build/placing.rs",
     "converter.rs",
@@ -15,6 +16,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "function.rs",
     "function/remote.rs",
     "heap.rs",
+    "last_words.rs",
     "lib.rs",
     "memory/allocator.rs",
     "memory/audit.rs",

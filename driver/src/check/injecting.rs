@@ -3,8 +3,8 @@
 use smallscope_runtime::Readable;
 
 use super::Check;
-use crate::keep::given;
-use crate::{Error, Report, contract, run};
+use crate::heaps::given;
+use crate::{Error, Report, contract};
 
 impl Check {
     /// Measures the spec as an oracle. It runs the function on each real input, corrupts one field
@@ -36,13 +36,9 @@ impl Check {
                 "fault injection measures a spec, so it takes no Rust precondition or validity function",
             ));
         }
-        let function = self.function.clone()?;
-        let without_drop = run::InProcess::new(&function, &self.settings, None)?
-            .limit_memory(self.options.supervision.memory_limit)
-            .without_drop();
-        self.with_task(|task| {
-            let read = |arguments| given::read(task.schema, &arguments);
-            contract::inject(task, &without_drop, &mut inputs.into_iter().map(read))
-        })
+        let settings = &self.settings_in_package();
+        let task = self.task(settings)?;
+        let read = |arguments| given::read(task.schema(), &arguments);
+        contract::inject(task, &mut inputs.into_iter().map(read))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Check;
-use crate::run;
+use crate::supervise;
 
 impl Check {
     /// Whether to give the function a process and a directory of its own, so that it may make
@@ -17,7 +17,7 @@ impl Check {
     /// This guards against accidents only: the function can still reach any path that its user can.
     #[must_use]
     pub fn isolated(mut self, isolated: bool) -> Self {
-        self.options.supervision.is_isolated = isolated;
+        self.options.limits.is_isolated = isolated;
         self
     }
 
@@ -28,7 +28,7 @@ impl Check {
     /// Use it for what is no file there, such as a table in a database.
     #[must_use]
     pub fn clean_up(mut self, clean_up: fn(&Path)) -> Self {
-        self.options.supervision.clean_up = Some(clean_up);
+        self.options.limits.clean_up = Some(clean_up);
         self.isolated(true)
     }
 }
@@ -41,5 +41,5 @@ impl Check {
 #[must_use]
 #[track_caller]
 pub fn scratch_dir() -> &'static Path {
-    run::own_scratch_dir().expect("only an `isolated` check has a scratch directory")
+    supervise::scratch_dir().expect("only an `isolated` check has a scratch directory")
 }

@@ -3,7 +3,7 @@
 use smallscope_runtime::{Entry, Function};
 
 use super::Check;
-use crate::run;
+use crate::supervise::panics;
 
 #[doc(hidden)]
 impl Check {
@@ -12,7 +12,7 @@ impl Check {
     pub unsafe fn remote(name: &str, entry: Entry) -> Self {
         Self {
             // SAFETY: the caller's promise.
-            function: unsafe { Function::remote(entry, run::note_panic) },
+            function: unsafe { Function::remote(entry, panics::note) },
             ..Self::new(name, &[], || ())
         }
     }

@@ -3,8 +3,7 @@
 use smallscope_runtime::{Readable, Relational, SetupError};
 
 use super::Check;
-use crate::sequences::{self, Task};
-use crate::{Error, Report};
+use crate::subject::object_under_test;
 
 impl Check {
     /// A check of every sequence of calls, shortest first. `start` makes a new object for each,
@@ -40,11 +39,12 @@ impl Check {
         let mut check = Self::new(name, &[], || ());
         let no_function = "a check of call sequences has no single input";
         check.function = Err(SetupError(no_function.to_owned()));
-        check.sequencing.subject = Some(sequences::subject(start, step));
+        check.sequencing.subject = Some(object_under_test(start, step));
         check
     }
 
-    /// Allows up to `depth` calls in a sequence. The default is the scope.
+    /// Allows up to `depth` calls in a sequence. The default is the scope, or with no scope as many
+    /// as make at most 20,000 sequences, up to 8.
     #[must_use]
     pub fn depth(mut self, depth: usize) -> Self {
         self.sequencing.depth = Some(depth);
@@ -67,43 +67,11 @@ impl Check {
         self
     }
 
-    /// After the sequences have passed, takes `count` random walks of up to `length` calls. One
-    /// that fails is shortened.
+    /// After the sequences have passed, takes `count` random walks of up to `length` calls, in
+    /// place of the default ones, whose lengths grow from the depth. One that fails is shortened.
     #[must_use]
     pub fn walks(mut self, count: u64, length: usize) -> Self {
-        self.sequencing.walks = Some((count, length));
-        self
-    }
-
-    /// Chooses other walks. The default is 0.
-    #[must_use]
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.sequencing.seed = Some(seed);
-        self
-    }
-
-    /// Runs this check of sequences on the object of each of `others`, under that one's name. What
-    /// the spec allows is worked out only once.
-    #[doc(hidden)]
-    pub fn run_on_each(&self, others: &[Check]) -> Result<Vec<Report>, Error> {
-        let task = Task {
-            settings: &self.settings_in_package(),
-            sequencing: &self.sequencing,
-            options: &self.options,
-            keeping: &self.keeping,
-        };
-        let subjects = others.iter();
-        task.run(subjects.map(|other| (other.name.as_str(), other.sequencing.subject.as_ref())))
-    }
-
-    /// `None` unless this is a check of sequences.
-    pub(super) fn run_sequences(&self) -> Result<Option<Report>, Error> {
-        match (&self.sequencing.subject, self.sequencing.first_setting()) {
-            (Some(_), _) => Ok(self.run_on_each(std::slice::from_ref(self))?.pop()),
-            (None, None) => Ok(None),
-            (None, Some(setting)) => Err(Error::new(format!(
-                "`{setting}` applies only to a check of call sequences"
-            ))),
-        }
+        self.sequencing.walk_length = Some(length);
+        self.samples(count)
     }
 }

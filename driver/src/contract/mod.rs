@@ -2,6 +2,7 @@
 
 mod inject;
 mod oracle;
+mod smallest;
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -12,7 +13,7 @@ use smallscope_runtime::{Arguments, Readable, Sighting, Watch, untracked};
 
 pub(crate) use self::inject::inject;
 use self::oracle::Oracle;
-use crate::keep::Keeper;
+use self::smallest::SmallestFailure;
 use crate::{Counterexample, Error};
 use smallscope_plan::settings::{Settings, SpecSource};
 
@@ -46,7 +47,7 @@ pub struct Contract {
 #[derive(Default)]
 struct State {
     settings: Settings,
-    keeper: Option<Keeper>,
+    smallest_failure: Option<SmallestFailure>,
     /// One for each signature that the contract was used with.
     prepared: Vec<Arc<Prepared>>,
 }
@@ -104,7 +105,7 @@ impl Contract {
     /// [`Check`](crate::Check) of the same name replays it.
     #[must_use]
     pub fn regressions(self, path: impl Into<PathBuf>) -> Self {
-        self.with(|state| state.keeper = Some(Keeper::new(path.into())))
+        self.with(|state| state.smallest_failure = Some(SmallestFailure::new(path.into())))
     }
 
     /// Asserts the invariants, the preconditions and the spec's facts of `arguments`.
@@ -182,7 +183,8 @@ impl Contract {
             let oracle = &prepared.oracle;
             let example = oracle.judge_call(&self.name, watched.before, watched.after, fault)?;
             if let Some(example) = &example {
-                *note = self.locked(|state| state.keeper.as_mut()?.keep(example.record()));
+                *note =
+                    self.locked(|state| state.smallest_failure.as_mut()?.keep(example.record()));
             }
             Ok::<_, Error>(example)
         })?;

@@ -3,11 +3,11 @@
 use alloy_lite::Integers;
 use smallscope_runtime::{Fault, Heap, Schema};
 
-use crate::explain::capture;
-use crate::run::{Failed, Mishap, Snapshot};
+use crate::explain::{Failed, capture};
+use crate::subject::Mishap;
 use crate::{Counterexample, Error};
 use smallscope_plan::settings::Settings;
-use smallscope_plan::{Mode, Plan};
+use smallscope_plan::{Mode, Plan, Snapshot};
 use smallscope_report::Record;
 
 pub(super) struct Oracle {

@@ -11,7 +11,26 @@ use smallscope_report::{Binding, Counterexample, Datum, Failure, Fault, Quote, R
 use smallscope_runtime::{self as runtime, Heap, ObjectId, Place, SigId};
 
 pub(crate) use self::trace::{Rejection, capture_trace, explain_step, sequence_schema};
-use crate::run::{Failed, Mishap};
+use crate::subject::Mishap;
+use crate::supervise::wire_struct;
+
+/// One input, and what came of running it.
+#[derive(Clone)]
+pub(crate) struct Failed {
+    pub before: Heap,
+    pub after: Heap,
+    pub mishap: Option<Mishap>,
+    /// The obligations that do not hold.
+    pub broken: Vec<usize>,
+}
+
+wire_struct! { Failed { before, after, mishap, broken } }
+
+impl Failed {
+    pub fn is_failure(&self) -> bool {
+        self.mishap.is_some() || !self.broken.is_empty()
+    }
+}
 
 pub(crate) fn capture(
     name: &str,
@@ -45,6 +64,7 @@ pub(crate) fn capture(
             .filter(|obligation| !obligation.is_fact)
             .count(),
         failures: failures(plan, failed, &names)?,
+        output: None,
         test: None,
         trace: None,
     }))

@@ -8,7 +8,7 @@ use smallscope_report::{Counterexample, Datum, Failure, Fault, Record};
 use smallscope_runtime::{Form, Heap, ObjectId, Schema, SigId};
 
 use super::Explainer;
-use crate::run::Mishap;
+use crate::subject::Mishap;
 
 /// Why the spec rejects the last call's output.
 pub(crate) struct Rejection {

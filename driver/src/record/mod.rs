@@ -13,9 +13,10 @@ use smallscope_runtime::{
 };
 
 use crate::Error;
-use crate::keep::inputs_of;
+use crate::store::{self, Entry};
 use smallscope_report::describe::unjudged;
 use smallscope_report::recording;
+use smallscope_report::restore::restore;
 
 const VARIABLE: &str = "SMALLSCOPE_RECORD";
 const LONGEST_STEM: usize = 64;
@@ -132,17 +133,21 @@ impl Recorder {
             let (path, function) = (path.as_ref(), Function::new(parameters, function)?);
             let (mut runner, mut after) = (Runner::new(&function)?, Heap::default());
             let mut ran = 0;
-            for (number, before) in inputs_of(path, name, function.schema())? {
+            let shown = path.display();
+            fs::metadata(path)
+                .map_err(|error| Error::new(format!("cannot read {shown}: {error}")))?;
+            for Entry { title, saved } in store::load(path, name)? {
+                let before = restore(function.schema(), &saved.state).map_err(|fault| {
+                    Error::new(format!("{title} does not fit the types: {fault}"))
+                })?;
                 match runner.run(&before, &mut after) {
                     Outcome::Returned => {
                         self.write(name, function.schema(), &before, Some(&after))?
                     }
                     Outcome::NoValue => continue,
+                    Outcome::Failed(fault) if fault.is_assumption() => continue,
                     Outcome::Failed(fault) => {
-                        let path = path.display();
-                        return Err(Error::new(format!(
-                            "on input {number} of {path}, it {fault}"
-                        )));
+                        return Err(Error::new(format!("on {title}, it {fault}")));
                     }
                 }
                 ran += 1;

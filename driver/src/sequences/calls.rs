@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use smallscope_runtime::{Heap, ObjectId, Schema, Value, Wire};
+use smallscope_plan::{Error, Plan, operation_names, operation_of};
+use smallscope_runtime::{Heap, ObjectId, Schema, Value};
 use smallscope_translate::Interrupt;
 
-use crate::Error;
-use crate::inputs::for_each_heap;
-use crate::run::is_same_input;
-use smallscope_plan::{Plan, operation_of};
+use crate::explain::sequence_schema;
+use crate::heaps::{bytes_of, reachable};
+use crate::listing::for_each_heap;
+use crate::stop::Stop;
 
 const MAX_CALLS: usize = 50_000;
 
@@ -24,47 +25,102 @@ alloy_lite::index_type!(
 );
 
 pub(super) struct Calls {
-    pub heaps: Vec<Heap>,
-    /// The first this many are those of the scope. The others come from saved sequences.
+    schema: Schema,
+    heaps: Vec<Heap>,
+    /// By the bytes of its heap, numbered breadth-first.
+    by_bytes: FxHashMap<Vec<u8>, Call>,
+    /// Those of the scope, which come first.
+    by_operation: Vec<Rc<[Call]>>,
     in_scope: usize,
 }
 
-impl Calls {
-    /// By operation, and then smallest first. `None` if it was interrupted.
-    pub fn of(plan: &Plan, interrupt: &Interrupt) -> Result<Option<Self>, Error> {
-        let (enough, mut heaps) = (Interrupt::default(), Vec::new());
-        for_each_heap(plan, &enough, |heap| {
-            heaps.extend(heap.cloned());
-            if heaps.len() > MAX_CALLS || interrupt.is_raised() {
-                enough.raise();
-            }
-        })?;
-        if heaps.len() > MAX_CALLS {
-            return Err(Error::new(format!(
-                "there are more than {MAX_CALLS} different calls; lower the scope, and set `depth` apart from it"
-            )));
+/// The first inputs of `plan`, smallest first. There is one more than `limit` if it has more.
+pub(super) fn list(plan: &Plan, limit: usize, interrupt: &Interrupt) -> Result<Vec<Heap>, Stop> {
+    let (enough, mut heaps) = (Interrupt::default(), Vec::new());
+    for_each_heap(plan, &enough, |heap| {
+        heaps.extend(heap.filter(|_| heaps.len() <= limit).cloned());
+        if heaps.len() > limit || interrupt.is_raised() {
+            enough.raise();
         }
-        heaps.sort_by_key(|heap| operation_of(&plan.schema, heap));
-        let in_scope = heaps.len();
-        Ok((!enough.is_raised()).then_some(Self { heaps, in_scope }))
+    })?;
+    (!interrupt.is_raised())
+        .then_some(heaps)
+        .ok_or(Stop::Interrupted)
+}
+
+impl Calls {
+    /// By operation, and then smallest first.
+    pub fn of(plan: &Plan, interrupt: &Interrupt) -> Result<Self, Stop> {
+        let (schema, mut heaps) = (&plan.schema, list(plan, MAX_CALLS, interrupt)?);
+        if heaps.len() > MAX_CALLS {
+            return Err(Error::new(format!("there are more than {MAX_CALLS} different calls; lower the scope, and set `depth` apart from it")).into());
+        }
+        heaps.sort_by_key(|heap| operation_of(schema, heap));
+        let calls = || (0..heaps.len()).map(Call::new).zip(&heaps);
+        let of_operation = |operation| {
+            let own = calls().filter(|(_, heap)| operation_of(schema, heap) == operation);
+            own.map(|(call, _)| call).collect()
+        };
+        Ok(Self {
+            schema: schema.clone(),
+            by_bytes: calls()
+                .map(|(call, heap)| (bytes_of(&reachable(schema, heap)), call))
+                .collect(),
+            by_operation: (0..operation_names(schema).len())
+                .map(of_operation)
+                .collect(),
+            in_scope: heaps.len(),
+            heaps,
+        })
     }
 
     pub fn in_scope(&self) -> impl Iterator<Item = Call> + use<> {
         (0..self.in_scope).map(Call::new)
     }
 
+    pub fn is_in_scope(&self, call: Call) -> bool {
+        call.index() < self.in_scope
+    }
+
+    /// Those of the scope.
+    pub fn of_operation(&self, operation: usize) -> Rc<[Call]> {
+        Rc::clone(&self.by_operation[operation])
+    }
+
     pub fn heap(&self, call: Call) -> &Heap {
         &self.heaps[call.index()]
     }
 
-    pub fn add(&mut self, schema: &Schema, call: Heap) -> Call {
-        let mut known = self.heaps.iter();
-        let position = known.position(|known| is_same_input(schema, known, &call));
-        Call::new(position.unwrap_or_else(|| {
+    pub fn add(&mut self, call: &Heap) -> Call {
+        let call = reachable(&self.schema, call);
+        *self.by_bytes.entry(bytes_of(&call)).or_insert_with(|| {
             self.heaps.push(call);
-            self.heaps.len() - 1
-        }))
+            Call::new(self.heaps.len() - 1)
+        })
     }
+}
+
+/// A whole sequence as one input of the [`sequence_schema`]. `schema` is that of one call.
+pub(super) fn joined(schema: &Schema, calls: &Calls, sequence: &[Call]) -> Heap {
+    let schema = &sequence_schema(schema);
+    let mut whole = Heap::new(schema);
+    let items = sequence
+        .iter()
+        .flat_map(|&call| graft(schema, &mut whole, calls.heap(call), 0));
+    let items = items.collect();
+    fill(schema, &mut whole, ObjectId::ROOT, 0, items);
+    whole
+}
+
+/// The inverse of [`joined`].
+pub(super) fn split(schema: &Schema, whole: &Heap) -> Vec<Heap> {
+    let mut one = Heap::new(schema);
+    let items = graft(schema, &mut one, whole, 0);
+    let call = |item| {
+        one.set(ObjectId::ROOT, 0, item);
+        reachable(schema, &one)
+    };
+    items.into_iter().map(call).collect()
 }
 
 /// Its clones share one table.
@@ -78,16 +134,12 @@ struct Table {
 }
 
 impl Outputs {
-    /// `None` if `bytes` are no heap's.
-    pub fn of_bytes(&self, bytes: &[u8]) -> Option<Output> {
-        let table = &mut *self.0.borrow_mut();
-        if let Some(&known) = table.by_bytes.get(bytes) {
-            return Some(known);
-        }
-        let output = Output::new(table.heaps.len());
-        table.heaps.push(Rc::new(Heap::decode(&mut &*bytes)?));
-        table.by_bytes.insert(bytes.to_vec(), output);
-        Some(output)
+    pub fn add(&self, output: Heap) -> Output {
+        let Table { heaps, by_bytes } = &mut *self.0.borrow_mut();
+        *by_bytes.entry(bytes_of(&output)).or_insert_with(|| {
+            heaps.push(Rc::new(output));
+            Output::new(heaps.len() - 1)
+        })
     }
 
     pub fn heap(&self, output: Output) -> Rc<Heap> {

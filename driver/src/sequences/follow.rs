@@ -1,11 +1,14 @@
 //! Judging one sequence, either once it has run or call by call.
 
-use super::Stop;
-use super::calls::{Call, Output};
+use smallscope_report::Counterexample;
+
+use super::calls::{Call, Output, joined, with_output};
+use super::objects::{Objects, Observed, Step};
 use super::oracle::{Belief, Oracle};
-use super::run::Run;
-use super::stage::{Answer, Observed};
-use crate::run::Mishap;
+use crate::explain::capture_trace;
+use crate::stop::Stop;
+use crate::subject::Mishap;
+use crate::supervise::is_exhaustion;
 
 /// A sequence up to the call that failed.
 pub(super) struct Failed {
@@ -25,19 +28,37 @@ pub(super) enum Verdict {
     Failed(Failed),
     /// After the outputs that the object gave this time, the spec does not enable some call.
     NotEnabled,
-    /// A call is no value of its type, such as one with a set of two equal items.
-    NotAnInput,
 }
 
-/// The calls that [`Run::follow`] made, and how they ended.
+/// The calls that [`Follower::follow`] made, and how they ended.
 pub(super) struct Followed {
     pub calls: Vec<Call>,
     pub failed: Option<Failed>,
 }
 
-impl Run<'_> {
-    pub fn judge(&mut self, calls: &[Call], observed: &Observed) -> Result<Verdict, Stop> {
-        let mut belief = self.oracle.initial()?;
+/// Picks the next call, which the belief must enable, or ends the sequence.
+pub(super) type Choose<'c> = &'c mut dyn FnMut(&mut Oracle, Belief) -> Result<Option<Call>, Stop>;
+
+/// Runs sequences, and follows them in the spec.
+pub(super) struct Follower<'a, 's> {
+    pub name: &'a str,
+    pub oracle: &'a mut Oracle,
+    pub objects: Objects<'a, 's>,
+}
+
+impl Failed {
+    /// The fault, if it is only that the calls used too much time, memory or stack.
+    pub fn exhaustion(&self) -> Option<&Mishap> {
+        match &self.cause {
+            Cause::Mishap(mishap) if is_exhaustion(&mishap.fault) => Some(mishap),
+            _ => None,
+        }
+    }
+}
+
+impl Follower<'_, '_> {
+    pub fn judge(&mut self, observed: &Observed) -> Result<Verdict, Stop> {
+        let (calls, mut belief) = (&observed.calls, self.oracle.initial()?);
         let failed = |made: usize, cause| {
             Verdict::Failed(Failed {
                 calls: calls[..made].to_vec(),
@@ -52,52 +73,77 @@ impl Run<'_> {
                 None => return Ok(failed(position + 1, Cause::Rejected(belief, call, output))),
             };
         }
-        let unanswered = calls.get(observed.outputs.len());
-        Ok(match (&observed.mishap, unanswered) {
-            (Some((_, 1..)), Some(&call)) if !self.oracle.enables(belief, call)? => {
-                Verdict::NotEnabled
+        Ok(
+            match (&observed.mishap, calls.get(observed.outputs.len())) {
+                (None, _) => Verdict::Passed(belief),
+                (Some(_), Some(&call)) if !self.oracle.enables(belief, call)? => {
+                    Verdict::NotEnabled
+                }
+                (Some(mishap), _) => failed(calls.len(), Cause::Mishap(mishap.clone())),
+            },
+        )
+    }
+
+    /// Makes the calls that `choose` gives until one fails. One that `assume!` rules out is passed over.
+    pub fn follow(&mut self, choose: Choose) -> Result<Followed, Stop> {
+        let (chosen, stepped) = match self.oracle.machine() {
+            Some(_) => self.step_by_step(choose)?,
+            // With no spec, the choice cannot depend on the outputs.
+            None => {
+                let (belief, oracle) = (self.oracle.initial()?, &mut *self.oracle);
+                let chosen = std::iter::from_fn(|| choose(oracle, belief).transpose());
+                (chosen.collect::<Result<_, _>>()?, None)
             }
-            (Some((mishap, made)), _) => failed(*made, Cause::Mishap(mishap.clone())),
-            (None, Some(_)) => Verdict::NotAnInput,
-            (None, None) => Verdict::Passed(belief),
+        };
+        let mut observed = stepped.map_or_else(|| self.run(chosen), Ok)?;
+        let mut verdict = self.judge(&observed)?;
+        // A call that was ruled out half way may have changed the object, so it must fail without those.
+        while observed.left_out > 0 && matches!(verdict, Verdict::Failed(_)) {
+            observed = self.run(observed.calls)?;
+            verdict = self.judge(&observed)?;
+        }
+        Ok(Followed {
+            calls: observed.calls,
+            failed: match verdict {
+                Verdict::Failed(failed) => Some(failed),
+                _ => None,
+            },
         })
     }
 
-    /// Makes the calls that `choose` gives, each of which the belief must enable, until one fails.
-    pub fn follow(
-        &mut self,
-        mut choose: impl FnMut(&mut Oracle, Belief) -> Result<Option<Call>, Stop>,
-    ) -> Result<Followed, Stop> {
-        let (mut calls, mut observed) = (Vec::new(), Observed::default());
-        let mut belief = Some(self.oracle.initial()?);
-        if let Answer::Failed(mishap) = self.stage.start()? {
-            (observed.mishap, belief) = (Some((mishap, 0)), None);
-        }
-        while let Some(before) = belief.take()
-            && let Some(call) = choose(self.oracle, before)?
-        {
-            match self.stage.call(call)? {
-                Answer::Nothing => break,
-                Answer::Failed(mishap) => observed.mishap = Some((mishap, calls.len() + 1)),
-                Answer::Returned(output) => {
-                    observed.outputs.push(output);
-                    belief = self.oracle.next(before, call, output)?;
-                }
+    fn run(&mut self, calls: Vec<Call>) -> Result<Observed, Stop> {
+        let mut observed = self.objects.run(self.oracle, &[calls])?;
+        Ok(observed.pop().unwrap_or_default())
+    }
+
+    /// The calls that were chosen, and what came of them unless they ended the worker.
+    fn step_by_step(&mut self, choose: Choose) -> Result<(Vec<Call>, Option<Observed>), Stop> {
+        let (mut chosen, mut observed) = (Vec::new(), Observed::default());
+        let (mut belief, mut step) = (Some(self.oracle.initial()?), Step::Start);
+        while let Some(latest) = self.objects.step(self.oracle, step)? {
+            if let (Some(before), Step::Call(call), &[output]) = (belief, step, &latest.outputs[..])
+            {
+                belief = self.oracle.next(before, call, output)?;
             }
-            calls.push(call);
+            observed.append(latest);
+            if matches!(step, Step::End) {
+                return Ok((chosen, Some(observed)));
+            }
+            let going = belief.filter(|_| observed.mishap.is_none());
+            let next = going
+                .map(|belief| choose(self.oracle, belief))
+                .transpose()?
+                .flatten();
+            chosen.extend(next);
+            step = next.map_or(Step::End, Step::Call);
         }
-        self.stage.end(&mut observed)?;
-        let failed = match self.judge(&calls, &observed)? {
-            Verdict::Failed(failed) => Some(failed),
-            _ => None,
-        };
-        Ok(Followed { calls, failed })
+        Ok((chosen, None))
     }
 
     /// Makes those of `calls` that are enabled when their turn comes.
     pub fn follow_enabled(&mut self, calls: &[Call]) -> Result<Followed, Stop> {
         let mut rest = calls.iter().copied();
-        self.follow(|oracle, belief| {
+        self.follow(&mut |oracle, belief| {
             for call in rest.by_ref() {
                 if oracle.enables(belief, call)? {
                     return Ok(Some(call));
@@ -110,14 +156,41 @@ impl Run<'_> {
     /// The failure, if there is one, or else why not all of `calls` could be made.
     pub fn follow_all(&mut self, calls: &[Call]) -> Result<Result<Option<Failed>, String>, Stop> {
         let mut rest = calls.iter().copied();
-        let followed = self.follow(|oracle, belief| match rest.next() {
+        let followed = self.follow(&mut |oracle, belief| match rest.next() {
             Some(call) => Ok(oracle.enables(belief, call)?.then_some(call)),
             None => Ok(None),
         })?;
-        let next = followed.calls.len() + 1;
+        let same = calls
+            .iter()
+            .zip(&followed.calls)
+            .take_while(|(own, made)| own == made);
+        let next = same.count() + 1;
         Ok(match followed.failed {
             None if next <= calls.len() => Err(format!("its call {next} is no longer enabled")),
             failed => Ok(failed),
         })
+    }
+
+    pub fn capture(&mut self, failed: &Failed) -> Result<Counterexample, Stop> {
+        let ending = match failed.cause {
+            Cause::Mishap(ref mishap) => Err(&**mishap),
+            Cause::Rejected(belief, call, output) => {
+                Ok(self.oracle.rejection(belief, call, output)?)
+            }
+        };
+        let Oracle {
+            plan,
+            calls,
+            outputs,
+            ..
+        } = &*self.oracle;
+        let step = |(position, &call): (usize, &Call)| {
+            let output = failed.outputs.get(position).map(|&own| outputs.heap(own));
+            let heap = with_output(&plan.schema, calls.heap(call), output.as_deref());
+            (heap, output.is_some())
+        };
+        let steps: Vec<_> = failed.calls.iter().enumerate().map(step).collect();
+        let all = joined(&plan.schema, calls, &failed.calls);
+        Ok(capture_trace(self.name, plan, &all, &steps, ending))
     }
 }

@@ -1,261 +1,179 @@
-//! The check of one object: saved sequences, then all those up to the depth, then random walks.
+//! The stages of a check of sequences.
 
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::Continue;
 
-use alloy_lite::Diagnostic;
-use smallscope_runtime::{Heap, ObjectId};
-use smallscope_translate::Interrupt;
+use smallscope_plan::edges::{self, Part};
+use smallscope_report::{CubeTally, Sequences};
+use smallscope_runtime::Heap;
 
-use super::calls::{Call, fill, graft, with_output};
-use super::follow::{Cause, Failed};
-use super::object::Object;
+use super::calls::{Call, joined, list, split};
+use super::follow::{Failed, Follower};
 use super::oracle::{Foresight, Oracle};
-use super::stage::Stage;
+use super::search::Bounds;
 use super::symmetry::Symmetry;
-use super::{Setup, Stop, Task};
-use crate::explain::{capture_trace, sequence_schema};
-use crate::keep::NO_TEST;
-use crate::keep::traces::{self, SavedTrace};
-use crate::run::description;
-use crate::{Counterexample, Error, Report};
-use alloy_lite::words::count;
-use smallscope_plan::operation_names;
-use smallscope_report::{self as report, CubeTally, Sequences, Size, Summary, Tally};
+use super::{Arguments, Task};
+use crate::explain::sequence_schema;
+use crate::sampling::{Ceilings, Triage, set_aside};
+use crate::session::{DEFAULT_INPUTS, LARGEST_DEFAULT_SCOPE, Search};
+use crate::stop::Stop;
+use crate::supervise::Mode;
 
-pub(super) struct Run<'a> {
-    name: &'a str,
+/// The edges add at most this many calls in each part.
+const EDGE_CALLS: usize = 400;
+/// Calls with awkward values are tried in sequences of up to this length.
+const AWKWARD_DEPTH: usize = 3;
+/// Nearly every sequence with awkward values leads the spec to a new state, which is slow to find.
+const AWKWARD_SEQUENCES_UNDER_A_SPEC: u64 = 1000;
+/// The part with one value more may have this many times the scope's sequences.
+const GROWTH: u64 = 4;
+
+/// One stage under way.
+pub(super) struct Run<'a, 's, 'r> {
     pub task: Task<'a>,
-    pub oracle: &'a mut Oracle,
+    pub follower: Follower<'a, 's>,
+    pub arguments: &'a Arguments,
     pub symmetry: &'a mut Symmetry,
-    pub foresight: Foresight,
-    pub stage: Stage,
+    pub foresight: &'a mut Foresight,
+    pub ceilings: &'a mut Ceilings,
     /// By operation.
-    pub was_enabled: Vec<bool>,
-    tally: Tally,
-    pub sizes: Vec<Size>,
-    pub account: Sequences,
-    pub notes: Vec<String>,
+    pub was_enabled: &'a mut [bool],
+    pub account: &'a mut Sequences,
+    pub search: &'a mut Search<'r>,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(
-        name: &'a str,
-        task: Task<'a>,
-        Setup { oracle, symmetry }: &'a mut Setup,
-        object: Box<dyn Object>,
-        interrupt: &Interrupt,
-    ) -> Self {
-        let (calls, supervision) = (&oracle.calls.heaps, &task.options.supervision);
-        let purposes = task.sequencing.purposes.iter();
-        Self {
-            name,
-            task,
-            foresight: Foresight::default(),
-            stage: Stage::new(object, calls, &oracle.outputs, supervision, interrupt),
-            was_enabled: vec![false; operation_names(&oracle.plan.schema).len()],
-            tally: Tally::new(summary(name, task, oracle)),
-            sizes: Vec::new(),
-            account: Sequences {
-                depth: task.depth(),
-                interchangeable: task.sequencing.interchangeable.clone(),
-                purposes: purposes.map(|name| (name.clone(), 0)).collect(),
-                seed: task.sequencing.seed.unwrap_or(0),
-                ..Sequences::default()
-            },
-            notes: Vec::new(),
-            oracle,
-            symmetry,
-        }
-    }
-
-    pub fn report(mut self, saved: &[SavedTrace<Call>]) -> Result<Report, Error> {
-        let replayed = self.phase(|run| run.replay(saved))?;
-        let is_settled = replayed.failed() > 0 && !self.task.options.keep_going;
-        let mut found = None;
-        if replayed.is_complete() && !is_settled {
-            found = Some(self.phase(Self::explore)?);
-        }
-        let keeping = self.task.keeping;
-        let mut report = match found.filter(|found| found.failed() > 0 || replayed.failed() == 0) {
-            Some(mut found) => {
-                let path = keeping
-                    .regressions
-                    .as_ref()
-                    .filter(|_| !keeping.is_read_only);
-                self.notes
-                    .extend(path.and_then(|path| traces::save(path, &found)));
-                let summary = found.summary_mut();
-                (summary.sizes, summary.sequences) = (self.sizes, Some(self.account));
-                summary.kept.replayed = replayed.inputs();
-                found
-            }
-            None => {
-                let mut replayed = replayed;
-                replayed.summary_mut().kept.is_replay = true;
-                replayed
-            }
+impl Run<'_, '_, '_> {
+    pub fn scope(&mut self) -> Result<(), Stop> {
+        let depth = self.task.depth();
+        let bounds = Bounds {
+            new_calls: Vec::new(),
+            depth: depth.unwrap_or(LARGEST_DEFAULT_SCOPE),
+            limit: depth.is_none().then_some(DEFAULT_INPUTS),
         };
-        if keeping.emits_tests && report.failed() > 0 {
-            self.notes.push(format!(
-                "{NO_TEST}: `emit_test` does not write call sequences"
-            ));
-        }
-        report.summary_mut().notes.append(&mut self.notes);
-        Ok(report)
-    }
-
-    /// The report on what `work` counts.
-    fn phase(&mut self, work: impl FnOnce(&mut Self) -> Result<(), Stop>) -> Result<Report, Error> {
-        let is_complete = match work(self) {
-            Ok(()) => true,
-            Err(Stop::Interrupted) => false,
-            Err(Stop::Error(error)) => return Err(error),
-        };
-        let next = Tally::new(summary(self.name, self.task, self.oracle));
-        Ok(std::mem::replace(&mut self.tally, next).finish(is_complete))
-    }
-
-    fn replay(&mut self, saved: &[SavedTrace<Call>]) -> Result<(), Stop> {
-        for SavedTrace { title, calls } in saved {
-            let followed = match calls {
-                Ok(calls) => self.follow_all(calls)?,
-                Err(reason) => Err(reason.clone()),
-            };
-            match followed {
-                Err(reason) => self.notes.push(crate::keep::left_out(title, &reason)),
-                Ok(failed) => {
-                    self.notes
-                        .extend(failed.as_ref().map(|_| format!("{title} fails")));
-                    if self.count(failed.as_ref())?.is_break() {
-                        break;
-                    }
-                }
-            }
+        self.account.depth = bounds.depth;
+        if let Continue(depth) = self.exhaust(&bounds)? {
+            self.account.depth = depth;
         }
         Ok(())
     }
 
-    fn explore(&mut self) -> Result<(), Stop> {
-        self.search()?;
-        if self.sizes.iter().any(|size| size.failed > 0) || self.walk()? {
-            return Ok(());
-        }
-        self.check_coverage()
-    }
-
-    /// Counts one input. Breaks if the run is to stop here.
-    pub fn count(&mut self, failed: Option<&Failed>) -> Result<ControlFlow<()>, Stop> {
-        let mut counted = CubeTally {
-            inputs: 1,
-            ..CubeTally::default()
-        };
-        if let Some(failed) = failed {
-            let example = self.capture(failed)?;
-            let mut names: Vec<String> = example.failed_conditions().map(str::to_owned).collect();
-            names.extend(example.record().fault.iter().map(|fault| fault.cause()));
-            names.sort_unstable();
-            names.dedup();
-            let cause = |name: String| report::Cause {
-                example: (!self.tally.knows(&name)).then(|| example.clone()),
-                name,
-                failed: 1,
-            };
-            counted.causes = names.into_iter().map(cause).collect();
-            (counted.failed, counted.counterexamples) = (1, vec![example]);
-        }
-        Ok(self.tally.add(counted))
-    }
-
-    fn capture(&mut self, failed: &Failed) -> Result<Counterexample, Stop> {
-        let ending = match failed.cause {
-            Cause::Mishap(ref mishap) => Err(&**mishap),
-            Cause::Rejected(belief, call, output) => {
-                Ok(self.oracle.rejection(belief, call, output)?)
-            }
-        };
-        let Oracle {
-            plan,
-            calls,
-            outputs,
+    pub fn edges(&mut self) -> Result<(), Stop> {
+        let (arguments, interrupt) = (self.arguments, self.search.interrupt);
+        let Arguments {
+            types,
+            settings,
+            values,
             ..
-        } = &*self.oracle;
-        let schema = &sequence_schema(&plan.schema);
-        let (mut all, mut items, mut steps) = (Heap::new(schema), Vec::new(), Vec::new());
-        for (position, &call) in failed.calls.iter().enumerate() {
-            items.extend(graft(schema, &mut all, calls.heap(call), 0));
-            let output = failed
-                .outputs
-                .get(position)
-                .map(|&output| outputs.heap(output));
-            let heap = with_output(&plan.schema, calls.heap(call), output.as_deref());
-            steps.push((heap, output.is_some()));
+        } = arguments;
+        let extended = (GROWTH * self.search.tally.inputs()).max(DEFAULT_INPUTS);
+        let mut parts = Vec::new();
+        for planned in edges::plans(types, settings, values, EDGE_CALLS as u64, interrupt) {
+            let planned = match planned {
+                Err(error) if error.is_of_the_scope() => continue,
+                planned => planned?,
+            };
+            let mut heaps = list(&planned.plan, EDGE_CALLS, interrupt)?;
+            heaps.retain(|heap| planned.plan.size_of(heap) <= planned.largest_size);
+            let oracle = &mut *self.follower.oracle;
+            let mut new_calls = Vec::from_iter(
+                heaps
+                    .iter()
+                    .filter_map(|heap| arguments.admit(oracle, heap)),
+            );
+            new_calls.retain(|&call| !oracle.calls.is_in_scope(call));
+            let (name, depth, limit) = match (planned.part, oracle.machine()) {
+                (Part::AwkwardValues, None) => ("awkward values", AWKWARD_DEPTH, DEFAULT_INPUTS),
+                (Part::AwkwardValues, _) => (
+                    "awkward values",
+                    AWKWARD_DEPTH,
+                    AWKWARD_SEQUENCES_UNDER_A_SPEC,
+                ),
+                (Part::OneMoreValue, _) => ("one more value", usize::MAX, extended),
+                (Part::ScopePerParameter, _) => {
+                    ("each argument at the scope", usize::MAX, extended)
+                }
+            };
+            let bounds = Bounds {
+                new_calls,
+                depth: depth.min(self.account.depth),
+                limit: Some(limit),
+            };
+            if !bounds.new_calls.is_empty() {
+                let Continue(depth) = self.exhaust(&bounds)? else {
+                    return Ok(());
+                };
+                parts.push(format!("{name} up to size {depth}"));
+            }
         }
-        fill(schema, &mut all, ObjectId::ROOT, 0, items);
-        Ok(capture_trace(self.name, plan, &all, &steps, ending))
+        if let Some(stage) = self
+            .search
+            .tally
+            .stage_mut()
+            .filter(|stage| stage.failed == 0)
+        {
+            stage.parts = parts;
+        }
+        Ok(())
     }
 
-    /// A pass that never made some kind of call, or never met a purpose, would say nothing of it.
-    fn check_coverage(&mut self) -> Result<(), Stop> {
-        let depth = self.account.depth;
-        let within = format!("in sequences of up to {}", count(depth as u64, "call"));
-        let help =
-            "a check that leaves it out is no pass: loosen it, or raise the depth or the scope";
-        for operation in 0..self.was_enabled.len() {
-            let is_pruned = !self.account.purposes.is_empty();
-            if self.was_enabled[operation]
-                || is_pruned && self.foresight.may_enable(self.oracle, operation, depth)?
-            {
-                continue;
-            }
-            let name = operation_names(&self.oracle.plan.schema)[operation];
-            let mut why =
-                Diagnostic::error(format!("the operation `{name}` is never enabled {within}"));
-            for guard in self
-                .oracle
-                .machine()
-                .iter()
-                .flat_map(|own| &own.operations[operation].guard)
-            {
-                why = why.label(guard.span(), "it needs this");
-            }
-            return Err(self.oracle.error(why.help(help)));
+    /// Whether nothing like these calls has proved too costly.
+    pub fn is_affordable(&self, calls: &[Call]) -> bool {
+        let oracle = &*self.follower.oracle;
+        self.ceilings.is_empty() || {
+            let whole = joined(&oracle.plan.schema, &oracle.calls, calls);
+            self.ceilings
+                .admit(&sequence_schema(&oracle.plan.schema), &whole)
         }
-        let purposes = self
-            .oracle
-            .machine()
-            .into_iter()
-            .flat_map(|own| &own.purposes);
-        match purposes
-            .zip(&self.account.purposes)
-            .find(|(_, (_, met))| *met == 0)
-        {
-            None => Ok(()),
-            Some((purpose, _)) => Err(self.oracle.error(
-                Diagnostic::error(format!(
-                    "the purpose `{}` selects nothing {within}",
-                    purpose.name
-                ))
-                .label(purpose.span, "no call meets this")
-                .help(help),
-            )),
+    }
+
+    /// Beyond the scope, a sequence that is only too costly is set aside.
+    pub fn count_failure(&mut self, mut failed: Failed) -> Result<CubeTally, Stop> {
+        let is_beyond = self.follower.objects.mode == Mode::Short;
+        if let Some(mishap) = failed.exhaustion().filter(|_| is_beyond) {
+            let oracle = &*self.follower.oracle;
+            let schema = &sequence_schema(&oracle.plan.schema);
+            let whole = joined(&oracle.plan.schema, &oracle.calls, &failed.calls);
+            let mut latest = None;
+            let mut triage = Triage {
+                schema,
+                values: &self.arguments.values,
+                ceilings: self.ceilings,
+                exhausts: &mut |candidate, mode| {
+                    self.follower.objects.mode = mode;
+                    let attempt = attempt(&mut self.follower, self.arguments, candidate);
+                    self.follower.objects.mode = Mode::Short;
+                    latest = attempt?.filter(|own| own.exhaustion().is_some());
+                    Ok(latest.is_some())
+                },
+            };
+            // The batch that it came in may have others like one that is set aside already.
+            let is_failure = triage.ceilings.admit(schema, &whole) && triage.is_failure(&whole)?;
+            match latest.filter(|_| is_failure) {
+                Some(confirmed) => failed = confirmed,
+                None => {
+                    return Ok(CubeTally {
+                        set_aside: set_aside(schema, &whole, &mishap.fault),
+                        ..CubeTally::default()
+                    });
+                }
+            }
         }
+        let example = self.follower.capture(&failed)?;
+        Ok(CubeTally::of_one(failed.calls.len(), Some(example)))
     }
 }
 
-fn summary(name: &str, task: Task, oracle: &Oracle) -> Summary {
-    let mut summary = description(name, &oracle.plan, task.options);
-    let has_result = oracle.plan.schema.result().is_some();
-    for operation in oracle.machine().iter().flat_map(|own| &own.operations) {
-        let name = &operation.name;
-        summary.postconditions.push(name.clone());
-        if !operation.reads_result && has_result {
-            let note = format!("`{name}` does not read `result`, so it allows any");
-            summary.notes.push(note);
-        }
-    }
-    if oracle.machine().is_some() && !has_result {
-        let note = "the calls return nothing, so the spec only says which to make";
-        summary.notes.push(note.to_owned());
-    }
-    summary
+/// How a whole sequence, given as one heap, fails. Calls that are not allowed are left out of it.
+pub(super) fn attempt(
+    follower: &mut Follower,
+    arguments: &Arguments,
+    whole: &Heap,
+) -> Result<Option<Failed>, Stop> {
+    let oracle: &mut Oracle = follower.oracle;
+    let heaps = split(&oracle.plan.schema, whole);
+    let calls = Vec::from_iter(
+        heaps
+            .iter()
+            .filter_map(|heap| arguments.admit(oracle, heap)),
+    );
+    Ok(follower.follow_enabled(&calls)?.failed)
 }

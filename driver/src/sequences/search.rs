@@ -1,20 +1,34 @@
-//! Every sequence up to the depth, length by length, so that the first failure is a shortest one.
+//! Every sequence over some calls, length by length, so that the first failure is a shortest one.
 //!
 //! The object can be neither copied nor looked into, so each sequence starts with a new one, and
 //! none is left out for reaching a state of the spec that another did.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::rc::Rc;
 
-use super::Stop;
+use alloy_lite::words::count;
+use rustc_hash::FxHashMap;
+use smallscope_report::CubeTally;
+
 use super::calls::Call;
 use super::follow::Verdict;
 use super::oracle::Belief;
 use super::run::Run;
-use super::stage::ORDERS_IN_A_REQUEST;
 use super::symmetry::{Symmetry, Unnoticed};
-use crate::run::Progress;
-use alloy_lite::words::count;
-use smallscope_report::Size;
+use crate::stop::Stop;
+
+/// A batch has about this many calls.
+const BATCH_CALLS: usize = 4096;
+
+/// Which sequences to run.
+pub(super) struct Bounds {
+    /// Calls that the scope lacks. If there are any, only the sequences with one of them count,
+    /// and neither renaming nor purposes leave any out.
+    pub new_calls: Vec<Call>,
+    pub depth: usize,
+    /// A length is left out, with all above it, if it would bring the sequences past this many.
+    pub limit: Option<u64>,
+}
 
 /// The sequences of one length that passed.
 #[derive(Default)]
@@ -30,141 +44,204 @@ struct End {
     unnoticed: Unnoticed,
 }
 
-/// Sequences that wait to be run, each with how its prefix ended.
-#[derive(Default)]
-struct Batch {
+struct Frontier<'b> {
+    bounds: &'b Bounds,
+    /// The calls that each belief enables.
+    enabled: FxHashMap<Belief, Rc<[Call]>>,
+    /// Sequences that wait to be run, and how the prefix of each ended.
     sequences: Vec<Vec<Call>>,
     prefixes: Vec<End>,
-}
-
-#[derive(Default)]
-struct Search {
-    batch: Batch,
     passed: Level,
     /// How many sequences the object led elsewhere than it had led their prefixes.
     strayed: u64,
+    /// Of all the sequences up to the depth.
+    estimate: f64,
 }
 
-impl Run<'_> {
-    pub fn search(&mut self) -> Result<(), Stop> {
-        let mut search = Search::default();
-        for length in 0..=self.account.depth {
-            self.sizes.push(Size {
-                size: length,
-                ..Size::default()
-            });
-            let shorter = std::mem::take(&mut search.passed);
-            if self.level(length, &shorter, &mut search)?.is_break() {
+impl Run<'_, '_, '_> {
+    /// Returns the greatest length that was finished. Breaks if the run is to stop.
+    pub fn exhaust(&mut self, bounds: &Bounds) -> Result<ControlFlow<(), usize>, Stop> {
+        let start = End {
+            belief: self.follower.oracle.initial()?,
+            unnoticed: Symmetry::at_start(),
+        };
+        let mut frontier = Frontier {
+            bounds,
+            enabled: FxHashMap::default(),
+            sequences: vec![Vec::new()],
+            prefixes: vec![start],
+            passed: Level::default(),
+            strayed: 0,
+            estimate: 0.0,
+        };
+        let (mut total, mut flow) = (0, Continue(0));
+        for length in 0..=bounds.depth {
+            let shorter = std::mem::take(&mut frontier.passed);
+            let room = bounds
+                .limit
+                .map_or(u64::MAX, |limit| limit.saturating_sub(total));
+            let Some(own) = self.count_extensions(length, &shorter, &mut frontier, room)? else {
+                break;
+            };
+            let growth = own as f64 / shorter.ends.len().max(1) as f64;
+            let later = (0..=(bounds.depth - length) as i32).map(|more| growth.powi(more));
+            frontier.estimate = total as f64 + own as f64 * later.sum::<f64>();
+            total += own;
+            let is_of_the_scope = bounds.new_calls.is_empty();
+            if is_of_the_scope {
+                self.search.tally.begin_size(length);
+            }
+            self.search.meter.begin_size(length, bounds.depth);
+            if self.level(length, &shorter, &mut frontier)?.is_break() {
+                flow = Break(());
                 break;
             }
-            self.sizes[length].complete = true;
+            if is_of_the_scope {
+                self.search.tally.end_size();
+            }
+            flow = Continue(length);
         }
-        if search.strayed > 0 {
-            self.notes.push(format!(
+        if frontier.strayed > 0 && bounds.new_calls.is_empty() {
+            self.search.tally.summary_mut().notes.push(format!(
                 "{} could not be judged to the end, as the object does not always answer the same calls alike",
-                count(search.strayed, "sequence")
+                count(frontier.strayed, "sequence")
             ));
         }
-        Ok(())
+        Ok(flow)
+    }
+
+    /// How many sequences of `length` there are, unless that is more than `room`.
+    fn count_extensions(
+        &mut self,
+        length: usize,
+        shorter: &Level,
+        frontier: &mut Frontier,
+        room: u64,
+    ) -> Result<Option<u64>, Stop> {
+        let mut count = frontier.sequences.len() as u64;
+        for &end in &shorter.ends {
+            count += self.extensions(end, length, frontier)?.len() as u64;
+            // With no call at all, a check would say nothing.
+            if count > room && length > 1 {
+                return Ok(None);
+            }
+        }
+        Ok(Some(count))
+    }
+
+    /// The calls that can bring a sequence that ended so to `length`.
+    fn extensions(
+        &mut self,
+        end: End,
+        length: usize,
+        frontier: &mut Frontier,
+    ) -> Result<Vec<Call>, Stop> {
+        let (oracle, bounds) = (&mut *self.follower.oracle, frontier.bounds);
+        if !frontier.enabled.contains_key(&end.belief) {
+            let mut calls = oracle.enabled(end.belief)?.to_vec();
+            for &call in &bounds.new_calls {
+                calls.extend(oracle.enables(end.belief, call)?.then_some(call));
+            }
+            frontier.enabled.insert(end.belief, calls.into());
+        }
+        let mut wanted = Vec::new();
+        for &call in frontier.enabled[&end.belief].iter() {
+            let further = bounds.depth - length;
+            let is_wanted = !bounds.new_calls.is_empty()
+                || self.symmetry.is_first_of_its_kind(end.unnoticed, call)
+                    && (self.account.purposes.is_empty()
+                        || (self.foresight)
+                            .leads_to_a_purpose(oracle, end.belief, call, further)?);
+            wanted.extend(is_wanted.then_some(call));
+        }
+        Ok(wanted)
     }
 
     fn level(
         &mut self,
         length: usize,
         shorter: &Level,
-        search: &mut Search,
+        frontier: &mut Frontier,
     ) -> Result<ControlFlow<()>, Stop> {
-        if length == 0 {
-            search.batch.sequences.push(Vec::new());
-            search.batch.prefixes.push(End {
-                belief: self.oracle.initial()?,
-                unnoticed: Symmetry::at_start(),
-            });
-        }
         for (position, &end) in shorter.ends.iter().enumerate() {
             let prefix = &shorter.calls[position * (length - 1)..][..length - 1];
-            for &call in self.oracle.enabled(end.belief)?.iter() {
-                if !self.is_wanted(end, call, length)? {
-                    continue;
-                }
-                search.batch.sequences.push([prefix, &[call]].concat());
-                search.batch.prefixes.push(end);
-                let is_full =
-                    (search.batch.prefixes.len() + 1) * (length + 2) > ORDERS_IN_A_REQUEST;
-                if is_full && self.flush(length, search)?.is_break() {
+            for call in self.extensions(end, length, frontier)? {
+                frontier.sequences.push([prefix, &[call]].concat());
+                frontier.prefixes.push(end);
+                let is_full = frontier.sequences.len() * length >= BATCH_CALLS;
+                if is_full && self.flush(length, frontier)?.is_break() {
                     return Ok(Break(()));
                 }
             }
         }
-        self.flush(length, search)
+        self.flush(length, frontier)
     }
 
-    fn is_wanted(&mut self, prefix: End, call: Call, length: usize) -> Result<bool, Stop> {
-        if !self.symmetry.is_first_of_its_kind(prefix.unnoticed, call) {
-            return Ok(false);
-        }
-        let further = self.account.depth - length;
-        Ok(self.account.purposes.is_empty()
-            || (self.foresight).leads_to_a_purpose(self.oracle, prefix.belief, call, further)?)
-    }
-
-    fn flush(&mut self, length: usize, search: &mut Search) -> Result<ControlFlow<()>, Stop> {
-        let Batch {
-            sequences,
-            prefixes,
-        } = std::mem::take(&mut search.batch);
-        let mut done = 0;
-        while done < sequences.len() {
-            for observed in self.stage.batch(&sequences[done..])? {
-                let (calls, prefix) = (&sequences[done], prefixes[done]);
-                done += 1;
-                let failed = match self.judge(calls, &observed)? {
-                    Verdict::NotAnInput => continue,
-                    Verdict::NotEnabled => {
-                        search.strayed += 1;
-                        continue;
+    fn flush(&mut self, length: usize, frontier: &mut Frontier) -> Result<ControlFlow<()>, Stop> {
+        let mut sequences = std::mem::take(&mut frontier.sequences);
+        let mut prefixes = std::mem::take(&mut frontier.prefixes);
+        let is_of_the_scope = frontier.bounds.new_calls.is_empty();
+        while !sequences.is_empty() {
+            let pairs = sequences.into_iter().zip(prefixes);
+            (sequences, prefixes) = pairs
+                .filter(|(calls, _)| is_of_the_scope || self.is_affordable(calls))
+                .unzip();
+            let observations = self
+                .follower
+                .objects
+                .run(self.follower.oracle, &sequences)?;
+            let done = observations.len();
+            for (observed, prefix) in observations.into_iter().zip(prefixes.drain(..done)) {
+                let is_in_scope = |call: &Call| self.follower.oracle.calls.is_in_scope(*call);
+                let is_new = is_of_the_scope || !observed.calls.iter().all(is_in_scope);
+                let mut counted = CubeTally {
+                    size: length,
+                    inputs: is_new.into(),
+                    ..CubeTally::default()
+                };
+                match self.follower.judge(&observed)? {
+                    _ if observed.left_out > 0 || observed.is_assumed => {
+                        (counted.inputs, counted.assumed) = (0, observed.is_assumed.into());
                     }
-                    Verdict::Failed(failed) => Some(failed),
-                    Verdict::Passed(_) if length == self.account.depth => None,
+                    Verdict::NotEnabled => {
+                        (counted.inputs, frontier.strayed) = (0, frontier.strayed + 1)
+                    }
+                    Verdict::Failed(failed) => counted = self.count_failure(failed)?,
+                    Verdict::Passed(_) if length == frontier.bounds.depth => {}
                     Verdict::Passed(belief) => {
                         let mut unnoticed = prefix.unnoticed;
-                        if let (Some(&call), Some(&output)) =
-                            (calls.last(), observed.outputs.last())
-                        {
-                            let outputs = &self.oracle.outputs;
+                        let last = observed.calls.last().zip(observed.outputs.last());
+                        if let Some((&call, &output)) = last.filter(|_| is_of_the_scope) {
+                            let outputs = &self.follower.oracle.outputs;
                             unnoticed = self.symmetry.after(unnoticed, call, output, outputs);
                         }
-                        search.passed.calls.extend(calls);
-                        search.passed.ends.push(End { belief, unnoticed });
-                        None
+                        frontier.passed.calls.extend(&observed.calls);
+                        frontier.passed.ends.push(End { belief, unnoticed });
                     }
-                };
-                self.note_last_call(prefix.belief, calls)?;
-                let flow = self.count(failed.as_ref())?;
-                self.sizes[length].inputs += 1;
-                self.sizes[length].failed += u64::from(failed.is_some());
-                if flow.is_break() {
-                    return Ok(flow);
+                }
+                if let Some(&call) = observed.calls.last().filter(|_| counted.inputs > 0) {
+                    self.note_last_call(prefix.belief, call, is_of_the_scope)?;
+                }
+                if self.search.tally.add(counted).is_break() {
+                    return Ok(Break(()));
                 }
             }
-        }
-        if let Some(show) = &self.task.options.on_progress {
-            show(Progress {
-                size: length,
-                largest_size: self.account.depth,
-                inputs: self.sizes.iter().map(|size| size.inputs).sum(),
-            });
+            sequences.drain(..done);
+            (self.search.meter).add(done as u64, &|| Some(frontier.estimate));
         }
         Ok(Continue(()))
     }
 
-    fn note_last_call(&mut self, before: Belief, calls: &[Call]) -> Result<(), Stop> {
-        let Some(&call) = calls.last() else {
-            return Ok(());
-        };
-        self.was_enabled[self.oracle.operation_of(call)] = true;
-        if !self.account.purposes.is_empty() {
-            for purpose in self.foresight.purposes_met(self.oracle, before, call)? {
+    fn note_last_call(
+        &mut self,
+        before: Belief,
+        call: Call,
+        meets_purposes: bool,
+    ) -> Result<(), Stop> {
+        let oracle = &mut *self.follower.oracle;
+        self.was_enabled[oracle.operation_of(call)] = true;
+        if meets_purposes && !self.account.purposes.is_empty() {
+            for purpose in self.foresight.purposes_met(oracle, before, call)? {
                 self.account.purposes[purpose].1 += 1;
             }
         }

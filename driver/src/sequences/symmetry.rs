@@ -10,7 +10,7 @@ use smallscope_runtime::{EnumId, Heap, Schema, Target, Value};
 
 use super::calls::{Call, Calls, Output, Outputs, fill};
 use crate::Error;
-use crate::run::is_same_input;
+use crate::heaps::is_same_input;
 use smallscope_plan::unknown_name;
 
 /// Those of seven values.

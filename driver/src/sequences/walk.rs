@@ -1,178 +1,178 @@
-//! Random walks past the depth, and shortening one that fails.
+//! Random walks past the depth.
 
-use std::collections::hash_map::Entry;
+use std::cmp::Ordering;
 
-use rustc_hash::FxHashMap;
+use alloy_lite::words::count;
+use smallscope_plan::operation_names;
+use smallscope_report::CubeTally;
 
-use super::Stop;
+use super::Arguments;
 use super::calls::Call;
 use super::follow::Failed;
 use super::oracle::{Belief, Oracle};
 use super::run::Run;
-use alloy_lite::words::count;
+use super::shorten::shorten;
+use crate::sampling::{Generator, Growth, Round, random_for, rounds};
+use crate::stop::Stop;
 
-/// Up to this length, shortening tries every pair of calls, and simpler calls.
-const SHORT: usize = 16;
-/// How many calls are tried in the place of each.
-const SIMPLER_CALLS: usize = 64;
+/// How many walks there are by default, and the most calls in one.
+const DEFAULT_WALKS: (u64, usize) = (400, 300);
+/// Each call of a walk may lead the spec to a new state, which is slow to find.
+const DEFAULT_WALKS_UNDER_A_SPEC: (u64, usize) = (40, 200);
+/// A default walk ends once the states of the spec that fit it have this many tuples.
+const HEAVIEST_BELIEF: usize = 20;
+/// The most objects and items in the arguments of one call.
+const LARGEST_ARGUMENT: usize = 32;
+/// How often a call is drawn from the types before one of the scope is taken in its place.
+const DRAWS: usize = 12;
 
-/// SplitMix64. A seed must give the same walks in every release, so it is written out.
-struct Random(u64);
-
-impl Random {
-    fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mut bits = self.0;
-        bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        items.get((bits ^ (bits >> 31)).checked_rem(items.len() as u64)? as usize)
-    }
+/// Chooses the calls of one walk.
+struct Walker<'a> {
+    arguments: &'a Arguments,
+    generator: Generator<'a>,
+    /// By operation. They differ from walk to walk, so that some fill the object and some churn it.
+    weights: Vec<usize>,
+    /// Out of 4, how many calls get arguments from beyond the scope.
+    novelty: usize,
+    argument_size: usize,
+    calls_left: usize,
+    heaviest_belief: usize,
 }
 
-/// The enabled calls of each operation that has any.
-fn by_operation(oracle: &mut Oracle, belief: Belief) -> Result<Vec<Vec<Call>>, Stop> {
-    let calls = oracle.enabled(belief)?;
-    let is_alike = |&a: &Call, &b: &Call| oracle.operation_of(a) == oracle.operation_of(b);
-    Ok(calls.chunk_by(is_alike).map(<[Call]>::to_vec).collect())
-}
-
-impl Run<'_> {
-    /// Whether a walk failed.
-    pub fn walk(&mut self) -> Result<bool, Stop> {
-        let (walks, length) = self.task.sequencing.walks.unwrap_or_default();
-        let (mut random, mut choices) = (Random(self.account.seed), FxHashMap::default());
-        for _ in 0..walks {
-            let mut steps = 0..length;
-            // An operation is picked first, or those with many arguments would crowd out the rest.
-            let followed = self.follow(|oracle, belief| {
-                if steps.next().is_none() {
-                    return Ok(None);
-                }
-                let operations = match choices.entry(belief) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => new.insert(by_operation(oracle, belief)?),
-                };
-                let calls = random.pick(operations);
-                Ok(calls.and_then(|calls| random.pick(calls)).copied())
-            })?;
+impl Run<'_, '_, '_> {
+    pub fn walks(&mut self) -> Result<(), Stop> {
+        let (options, depth, arguments) = (self.task.options, self.account.depth, self.arguments);
+        let (default_count, longest) = match self.follower.oracle.machine() {
+            Some(_) => DEFAULT_WALKS_UNDER_A_SPEC,
+            None => DEFAULT_WALKS,
+        };
+        let walks = options.samples.unwrap_or(default_count);
+        let rounds = match self.task.sequencing.walk_length {
+            Some(length) => vec![Round {
+                sizes: length..=length,
+                samples: 0..walks,
+            }],
+            None => rounds(depth, longest, walks),
+        };
+        let growth = &Growth::new(&arguments.types.schema, &arguments.values);
+        let operations = operation_names(&arguments.types.schema).len();
+        for (length, number) in (rounds.iter()).flat_map(|round| {
+            round
+                .samples
+                .clone()
+                .map(|number| (*round.sizes.end(), number))
+        }) {
+            let ceilings = &self.ceilings.clone();
+            if !ceilings.admit_size(length) {
+                break;
+            }
+            let mut generator = Generator::new(growth, ceilings, random_for(options.seed, number));
+            let weights = [&[1][..], &[1, 1, 1, 4], &[0, 1, 4, 16]][generator.below(3)];
+            let mut walker = Walker {
+                arguments,
+                weights: Vec::from_iter(
+                    (0..operations).map(|_| weights[generator.below(weights.len())]),
+                ),
+                novelty: [0, 1, 4, 4][generator.below(4)] * usize::from(growth.is_tree_shaped()),
+                argument_size: 1 + generator.below(length.min(LARGEST_ARGUMENT)),
+                calls_left: length,
+                heaviest_belief: self
+                    .task
+                    .sequencing
+                    .walk_length
+                    .map_or(HEAVIEST_BELIEF, |_| usize::MAX),
+                generator,
+            };
+            let followed = self
+                .follower
+                .follow(&mut |oracle, belief| walker.next(oracle, belief))?;
             self.account.walks += 1;
             self.account.calls_in_walks += followed.calls.len() as u64;
             for &call in &followed.calls {
-                self.was_enabled[self.oracle.operation_of(call)] = true;
+                self.was_enabled[self.follower.oracle.operation_of(call)] = true;
             }
-            if let Some(failed) = followed.failed {
-                return self.report_walk(failed).map(|()| true);
+            self.search.meter.begin_size(length, longest);
+            self.search.meter.add(1, &|| Some(walks as f64));
+            let counted = match followed.failed {
+                None => CubeTally::of_one(followed.calls.len(), None),
+                Some(failed) if failed.exhaustion().is_some() => self.count_failure(failed)?,
+                Some(failed) => self.count_shortened(failed)?,
+            };
+            if self.search.tally.add(counted).is_break() {
+                break;
             }
         }
-        Ok(false)
+        Ok(())
     }
 
-    /// A timeout while it is shortened must not lose the failure.
-    fn report_walk(&mut self, mut failed: Failed) -> Result<(), Stop> {
+    /// An interrupt ends the shortening, but must not lose the failure.
+    fn count_shortened(&mut self, mut failed: Failed) -> Result<CubeTally, Stop> {
         let length = failed.calls.len();
-        let shortening = self.shorten(&mut failed);
-        let _ = self.count(Some(&failed))?;
+        Stop::is_complete(shorten(&mut self.follower, self.arguments, &mut failed))?;
         let (shortened, account) = (failed.calls.len(), &self.account);
+        let calls = &self.follower.oracle.calls;
         let remark = match shortened.cmp(&(account.depth + 1)) {
-            _ if !account.purposes.is_empty() => "a shorter sequence may fail too",
-            std::cmp::Ordering::Equal => "no shorter sequence fails",
-            std::cmp::Ordering::Greater => "a shorter sequence past the depth may fail too",
-            std::cmp::Ordering::Less => {
+            _ if !account.purposes.is_empty()
+                || !failed.calls.iter().all(|&call| calls.is_in_scope(call)) =>
+            {
+                "a shorter sequence may fail too"
+            }
+            Ordering::Equal => "no shorter sequence fails within the scope",
+            Ordering::Greater => "a shorter sequence past the depth may fail too",
+            Ordering::Less => {
                 "the search passed that length, so the object either treats interchangeable values unalike or is not deterministic"
             }
         };
-        self.notes.push(format!(
+        self.search.tally.summary_mut().notes.push(format!(
             "walk {} of seed {} failed after {}, and was shortened to {shortened}; {remark}",
             account.walks,
             account.seed,
             count(length as u64, "call")
         ));
-        shortening
+        self.count_failure(failed)
     }
+}
 
-    /// Each change makes it shorter, or puts an earlier call in a later one's place, so this ends.
-    fn shorten(&mut self, failed: &mut Failed) -> Result<(), Stop> {
-        loop {
-            let before = failed.calls.clone();
-            self.drop_runs(failed)?;
-            if failed.calls.len() <= SHORT {
-                self.drop_pairs(failed)?;
-                self.simplify(failed)?;
-            }
-            if failed.calls == before {
-                return Ok(());
-            }
+impl Walker<'_> {
+    fn next(&mut self, oracle: &mut Oracle, belief: Belief) -> Result<Option<Call>, Stop> {
+        if self.calls_left == 0 || oracle.weight(belief) > self.heaviest_belief {
+            return Ok(None);
         }
-    }
-
-    /// Takes `calls` in place of `failed` if they fail too, and are then simpler.
-    fn attempt(&mut self, calls: &[Call], failed: &mut Failed) -> Result<bool, Stop> {
-        let is_simpler =
-            |own: &Failed| (own.calls.len(), &own.calls) < (failed.calls.len(), &failed.calls);
-        let simpler = self.follow_enabled(calls)?.failed.filter(is_simpler);
-        Ok(simpler.map(|simpler| *failed = simpler).is_some())
-    }
-
-    fn drop_runs(&mut self, failed: &mut Failed) -> Result<(), Stop> {
-        let mut width = failed.calls.len();
-        while width > 1 {
-            width = if width <= SHORT { width - 1 } else { width / 2 };
-            let mut start = 0;
-            while start + width <= failed.calls.len() {
-                let rest = [&failed.calls[..start], &failed.calls[start + width..]].concat();
-                if !self.attempt(&rest, failed)? {
-                    start += if failed.calls.len() <= SHORT {
-                        1
-                    } else {
-                        width
-                    };
+        self.calls_left -= 1;
+        // An operation is picked first, or those with many arguments would crowd out the rest.
+        let mut operations = Vec::from_iter(0..self.weights.len());
+        while let Some(operation) = self.take_one(&mut operations) {
+            let is_novel = self.generator.below(4) < self.novelty;
+            for _ in 0..if is_novel { DRAWS } else { 0 } {
+                let size = self.generator.below(self.argument_size + 1);
+                let heap = self.generator.call(operation, size);
+                if let Some(call) = heap.and_then(|heap| self.arguments.admit(oracle, heap))
+                    && oracle.enables(belief, call)?
+                {
+                    return Ok(Some(call));
+                }
+            }
+            let own = oracle.calls.of_operation(operation);
+            let first = self.generator.below(own.len());
+            for &call in own[first..].iter().chain(&own[..first]) {
+                if oracle.enables(belief, call)? {
+                    return Ok(Some(call));
                 }
             }
         }
-        Ok(())
+        Ok(None)
     }
 
-    /// For a call and a later one that undoes it.
-    fn drop_pairs(&mut self, failed: &mut Failed) -> Result<(), Stop> {
-        for second in 0..failed.calls.len() {
-            for first in 0..second {
-                let mut rest = failed.calls.clone();
-                if second < rest.len() {
-                    rest.remove(second);
-                    rest.remove(first);
-                    self.attempt(&rest, failed)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Tries earlier calls in the place of each: alone, and with another call dropped, which the
-    /// new arguments may have made needless.
-    fn simplify(&mut self, failed: &mut Failed) -> Result<(), Stop> {
-        for position in 0..failed.calls.len() {
-            let Some(&old) = failed.calls.get(position) else {
-                break;
-            };
-            let operation = self.oracle.operation_of(old);
-            let others = self.oracle.calls.in_scope();
-            let others =
-                others.filter(|&call| call != old && self.oracle.operation_of(call) == operation);
-            for new in others.take(SIMPLER_CALLS).collect::<Vec<_>>() {
-                let mut changed = failed.calls.clone();
-                changed[position] = new;
-                let shorter = (0..changed.len()).filter(|&dropped| dropped != position);
-                let shorter =
-                    shorter.map(|dropped| [&changed[..dropped], &changed[dropped + 1..]].concat());
-                let mut is_changed = false;
-                for calls in shorter.chain((new < old).then(|| changed.clone())) {
-                    is_changed = is_changed || self.attempt(&calls, failed)?;
-                }
-                if is_changed {
-                    break;
-                }
-            }
-        }
-        Ok(())
+    /// By their weights. One of weight 0 is taken only when no other is left.
+    fn take_one(&mut self, operations: &mut Vec<usize>) -> Option<usize> {
+        let total = operations.iter().map(|&own| self.weights[own]).sum();
+        let mut ticket = self.generator.below(total);
+        let position = operations.iter().position(|&own| {
+            let is_drawn = ticket < self.weights[own];
+            ticket = ticket.saturating_sub(self.weights[own]);
+            is_drawn
+        });
+        let position = position.unwrap_or_else(|| self.generator.below(operations.len()));
+        (position < operations.len()).then(|| operations.swap_remove(position))
     }
 }

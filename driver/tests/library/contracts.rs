@@ -246,8 +246,8 @@ fn the_smallest_failure_is_kept_for_a_check_to_replay() {
         panic_of(|| contract.call((&mut list(0..length), 5000), |(list, k)| push(list, k)))
     };
     assert_says(fail(1030), &["at most 1024 objects"]);
-    assert_says(fail(30), &["saved the input in"]);
-    assert_says(fail(9), &["saved the input in"]);
+    assert_says(fail(30), &["saved 1 counterexample in"]);
+    assert_says(fail(9), &["saved 1 counterexample in"]);
     assert!(!fail(10).contains("saved"));
 
     let check = Check::new("test", &["list", "k"], push).spec_text("spec.als", SPEC);

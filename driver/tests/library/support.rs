@@ -41,6 +41,8 @@ pub fn on_list() -> Check {
 pub trait Testing {
     /// Uses the spec's predicates `inv`, `pre` and `post`, where it has them.
     fn with(self, spec: &str) -> Self;
+    /// With no edges and no samples.
+    fn scope_alone(self, scope: usize) -> Self;
     fn report(self, scope: usize) -> Report;
     /// The number of inputs.
     fn passes(self, scope: usize) -> u64;
@@ -65,9 +67,13 @@ impl Testing for Check {
         })
     }
 
+    fn scope_alone(self, scope: usize) -> Self {
+        self.scope(scope).edges(false).samples(0)
+    }
+
     #[track_caller]
     fn report(self, scope: usize) -> Report {
-        self.scope(scope).run().unwrap()
+        self.scope_alone(scope).run().unwrap()
     }
 
     #[track_caller]

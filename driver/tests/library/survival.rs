@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use smallscope::{Check, Report};
 
+use crate::support::Testing;
+
 const BRIEF: Duration = Duration::from_millis(100);
 
 fn spin() {
@@ -58,7 +60,7 @@ impl Drop for Bomb {
 }
 
 fn run(check: Check) -> Report {
-    check.memory_limit(1 << 20).run().unwrap()
+    check.memory_limit(1 << 20).report(5)
 }
 
 fn message(report: &Report) -> &str {
@@ -130,7 +132,7 @@ fn a_child_gives_the_report_that_this_process_does() {
 #[test]
 fn only_calls_in_this_process_change_its_state() {
     static CALLS: AtomicU32 = AtomicU32::new(0);
-    let check = Check::new("f", &["n"], |_: u8| _ = CALLS.fetch_add(1, Relaxed));
+    let check = Check::new("f", &["n"], |_: u8| _ = CALLS.fetch_add(1, Relaxed)).scope_alone(5);
     assert!(check.run().unwrap().is_pass());
     assert_eq!(CALLS.load(Relaxed), 0);
     assert!(check.in_process(true).run().unwrap().is_pass());
@@ -141,7 +143,7 @@ fn only_calls_in_this_process_change_its_state() {
 fn a_slow_call_is_no_hang() {
     let function = |n: u8| std::thread::sleep(Duration::from_millis(400) * u32::from(n == 1));
     let check = Check::new("f", &["n"], function).hang_after(Duration::from_secs(1));
-    let report = check.run().unwrap();
+    let report = check.scope(5).run().unwrap();
     assert!(report.is_pass() && report.inputs() == 5, "{report}");
 }
 

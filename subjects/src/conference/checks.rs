@@ -18,6 +18,8 @@ pub fn conforms(name: &str, part: Option<Part>) -> Check {
         .into_iter()
         .fold(check, Check::interchangeable)
         .spec_text(CONFERENCE.name, CONFERENCE.text)
+        .edges(false)
+        .samples(0)
 }
 
 /// The check of a variant, with enough walks to catch it.

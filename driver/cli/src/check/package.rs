@@ -192,7 +192,7 @@ fn run(
 fn start(test: &Test, overrides: &Overrides, interrupt: &Interrupt) -> Result<Launched, Failure> {
     let mut command = test.command();
     command.arg("--include-ignored");
-    launch(command, &test.name, overrides, interrupt)
+    launch(command, &test.name, overrides.to_json(), interrupt)
         .map_err(|error| Failure::new(format!("cannot run {}: {error}", test.name)))
 }
 

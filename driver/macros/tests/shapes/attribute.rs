@@ -28,17 +28,13 @@ impl Check {
         Check(self.0 + ".pre_fn")
     }
 
-    fn save(self, save: bool) -> Self {
-        assert!(!save, "a test that should panic saves nothing");
-        self
-    }
-
     fn source_text(self, source: &str) -> Self {
         assert!(source.starts_with("fn ") && source.ends_with('}'));
         self
     }
 
-    fn run_as_test(self, root: &str, module: &str) {
+    fn run_as_test(self, root: &str, module: &str, should_panic: bool) {
+        assert!(should_panic);
         assert!(std::path::Path::new(root).join("Cargo.toml").exists());
         panic!("{module}::{};", self.0);
     }

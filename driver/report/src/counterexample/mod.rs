@@ -36,6 +36,9 @@ pub struct Record {
     /// How many were checked, facts aside.
     pub postconditions: usize,
     pub failures: Vec<Failure>,
+    /// What the function printed on this input, shortened and escaped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
     /// The source of a `#[test]`, if one was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,

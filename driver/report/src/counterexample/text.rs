@@ -14,6 +14,8 @@ impl Counterexample {
         let drawing = (record.trace.as_ref()).map_or_else(|| draw::states(record), Trace::text);
         let mut parts = vec![record.headline(), drawing];
         parts.extend(record.failures.iter().map(|failure| failure.render(color)));
+        let printed = |output: &String| format!("it printed:\n  {}", output.replace('\n', "\n  "));
+        parts.extend(record.output.iter().map(printed));
         parts.join("\n\n")
     }
 }

@@ -7,7 +7,7 @@ use crate::session::Session;
 use crate::{Heap, Outcome, Phase, Schema, SetupError, Wire};
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, OnceLock};
 
 /// What the library exports: [`serve`], for its function.
 pub type Entry = unsafe extern "C" fn(request: *const u8, length: usize, listener: Listener);
@@ -32,6 +32,12 @@ enum News {
 
 type Hear<'a> = &'a mut dyn FnMut(News, &[u8]);
 
+/// A request that no input's encoding can be.
+const LAST_WORDS: &[u8] = &[0];
+
+/// The library that this process has loaded, if any.
+static LIBRARY: OnceLock<Entry> = OnceLock::new();
+
 thread_local! {
     static REQUEST: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static LISTENER: Cell<Option<Listener>> = const { Cell::new(None) };
@@ -47,6 +53,7 @@ impl Function {
         entry: Entry,
         on_panic: fn(Option<String>, Option<String>),
     ) -> Result<Self, SetupError> {
+        LIBRARY.get_or_init(|| entry);
         let mut described = None;
         let mut hear = |_, mut bytes: &[u8]| {
             described = Option::<String>::decode(&mut bytes).map(|error| match error {
@@ -102,6 +109,17 @@ impl Function {
     }
 }
 
+/// Has the loaded library call [`last_words`](crate::last_words) on its own copy of `std`.
+pub(crate) fn last_words_of_library() -> bool {
+    let mut answer = false;
+    if let Some(&entry) = LIBRARY.get() {
+        let mut hear = |_, bytes: &[u8]| answer = bytes == [1];
+        // SAFETY: it was given to `Function::remote`, whose caller made the promise.
+        unsafe { exchange(entry, LAST_WORDS, &mut hear) };
+    }
+    answer
+}
+
 /// # Safety
 /// As for [`Function::remote`].
 unsafe fn exchange(entry: Entry, request: &[u8], mut hear: Hear<'_>) {
@@ -125,7 +143,7 @@ struct Guest {
     reply: Vec<u8>,
 }
 
-/// The library's side. An empty request asks for the schema; any other holds an input.
+/// The library's side. An empty request asks for the schema; most others hold an input.
 ///
 /// # Safety
 /// The other arguments are those that an [`Entry`] was given.
@@ -137,16 +155,18 @@ pub unsafe fn serve(
 ) {
     // SAFETY: `exchange` passed a slice.
     let request = unsafe { std::slice::from_raw_parts(request, length) };
-    LISTENER.set(Some(listener));
+    let outer = LISTENER.replace(Some(listener));
     if request.is_empty() {
         describe(function());
+    } else if request == LAST_WORDS {
+        tell(News::Reply, &[crate::last_words().into()]);
     } else {
         GUEST.with_borrow_mut(|guest| {
             *guest = guest.take().or_else(|| Guest::new(&function().ok()?));
             guest.as_mut().and_then(|guest| guest.run(request))
         });
     }
-    LISTENER.set(None);
+    LISTENER.set(outer);
 }
 
 fn tell(news: News, bytes: &[u8]) {

@@ -5,6 +5,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::hint::black_box;
 use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Wraps a global allocator so that smallscope can follow objects across a call, and find leaks,
 /// double frees and dangling pointers. Outside a check it forwards, and only reuses
@@ -66,11 +67,30 @@ pub fn untracked<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+/// Set by [`is_installed`], since a process that is crashing cannot allocate to find out.
+static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
+
+/// Whether an allocation has failed. Without the wrapper there is no telling, and it says yes.
+pub(crate) fn may_have_failed() -> bool {
+    HAS_FAILED.load(Relaxed) || !IS_INSTALLED.load(Relaxed)
+}
+
+/// Notes whether the request for `block` failed.
+#[inline(always)]
+fn noted(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        HAS_FAILED.store(true, Relaxed);
+    }
+    block
+}
+
 /// Whether the global allocator is an [`Allocator`].
 pub(crate) fn is_installed() -> bool {
     let mut ledger = Ledger::new(Vec::new());
     tracked(&mut ledger, || drop(black_box(Box::new(0u8))));
-    !ledger.freed().is_empty()
+    IS_INSTALLED.store(!ledger.freed().is_empty(), Relaxed);
+    IS_INSTALLED.load(Relaxed)
 }
 
 /// The thread's ledger is out of its place meanwhile, so that its own allocations pass it by.
@@ -105,17 +125,20 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Allocator<A> {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promise about `layout` is the one that `alloc` needs.
         let fresh = move |layout| unsafe { self.0.alloc(layout) };
-        match LEDGER.get() {
+        noted(match LEDGER.get() {
             Some(_) => allocate_tracked(layout, fresh),
             None => spares::take(layout).unwrap_or_else(|| fresh(layout)),
-        }
+        })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as for `alloc`.
         let fresh = |layout| unsafe { self.0.alloc_zeroed(layout) };
-        with_ledger(|ledger| ledger.allocate(layout, false, fresh)).unwrap_or_else(|| fresh(layout))
+        noted(
+            with_ledger(|ledger| ledger.allocate(layout, false, fresh))
+                .unwrap_or_else(|| fresh(layout)),
+        )
     }
 
     #[inline]
@@ -135,7 +158,7 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Allocator<A> {
         // layout valid, and both blocks large enough for the copy.
         unsafe {
             if LEDGER.get().is_none() {
-                return self.0.realloc(block, layout, size);
+                return noted(self.0.realloc(block, layout, size));
             }
             // Always moving exposes pointers that were kept into the old block.
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));

@@ -8,7 +8,7 @@ mod nodes;
 mod spares;
 
 pub use allocator::{Allocator, untracked};
-pub(crate) use allocator::{is_installed, tracked, tracked_within};
+pub(crate) use allocator::{is_installed, may_have_failed, tracked, tracked_within};
 pub(crate) use audit::{Audit, Ours};
 pub(crate) use blocks::Blocks;
 pub(crate) use ledger::{Births, Ledger};

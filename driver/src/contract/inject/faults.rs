@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use alloy_lite::State;
 use smallscope_runtime::{Form, Heap, Hold, ObjectId, Place, Schema, Shape, SigId, Target, Value};
 
-use super::copy::copy;
+use crate::heaps::copy;
 use smallscope_report::describe::state_alone;
 use smallscope_report::injection::Side;
 

@@ -1,36 +1,24 @@
 //! Fault injection: how many corrupted states a spec notices, and how many the code itself does.
 
-mod copy;
 mod faults;
 
 use smallscope_runtime::{Fault, Heap, Hold, Passing, Phase, Schema};
 use smallscope_translate::Interrupt;
 
-use self::copy::copy;
 use self::faults::{Corrupted, Corruption};
 use super::oracle::Oracle;
-use crate::keep::Task;
-use crate::run::{self, Execution, Subject, execute_alone};
+use crate::explain::Failed;
+use crate::heaps::copy;
+use crate::stages::Task;
+use crate::stop::Stop;
 use crate::{Counterexample, Error, Report};
 use smallscope_report::injection::{Injection, Reaction, Side};
 use smallscope_report::{CubeTally, Summary, Tally};
 
-/// Why the work ends before the last call.
-enum Stop {
-    Interrupted,
-    Error(Error),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Stop::Error(error)
-    }
-}
-
 struct Injector<'a> {
     task: Task<'a>,
     /// The function again, but it drops nothing. None if no child process is there to run it in.
-    isolated: Option<&'a dyn Subject>,
+    isolated: Option<Task<'a>>,
     oracle: Oracle,
     interrupt: Interrupt,
     injection: Injection,
@@ -41,24 +29,20 @@ struct Injector<'a> {
     call: u64,
 }
 
-/// `without_drop` is the task's function, for states that no `Drop` should meet.
 pub(crate) fn inject(
     task: Task,
-    without_drop: &dyn Subject,
     mut inputs: &mut dyn Iterator<Item = Result<Heap, Error>>,
 ) -> Result<Report, Error> {
-    let isolated = task
-        .options
-        .supervision
-        .uses_children()
-        .then_some(without_drop);
-    let oracle = Oracle::of_calls(task.schema, task.settings)?;
+    let mut without_drop = task;
+    without_drop.subject.drops_values = false;
+    let isolated = task.options.limits.uses_children().then_some(without_drop);
+    let oracle = Oracle::of_calls(task.schema(), task.settings)?;
     let summary = Summary {
         postconditions: oracle.postconditions(),
         keep_going: true,
         ranges: Vec::new(),
         notes: Vec::new(),
-        ..run::description(task.name, &oracle.plan, task.options)
+        ..task.options.summary(task.name, &oracle.plan)
     };
     let mut injector = Injector {
         task,
@@ -70,11 +54,8 @@ pub(crate) fn inject(
         largest: 0,
         call: 0,
     };
-    let is_complete = match (&mut inputs).try_for_each(|input| injector.real_call(&input?)) {
-        Err(Stop::Error(error)) => return Err(error),
-        Err(Stop::Interrupted) => false,
-        Ok(()) => true,
-    };
+    let is_complete =
+        Stop::is_complete((&mut inputs).try_for_each(|input| injector.real_call(&input?)))?;
     if injector.call == 0 {
         return Err(Error::new("there is no real input to inject faults into"));
     }
@@ -111,10 +92,9 @@ impl Injector<'_> {
 
     /// The state after, and how the call failed. None if `before` is no value of the types.
     fn judged_call(&self, before: &Heap) -> Result<Option<(Heap, Option<Counterexample>)>, Stop> {
-        let (mishap, after) = match self.execute(self.task.subject, before)? {
-            (Execution::Returned, after) => (None, after),
-            (Execution::Failed(mishap), after) => (Some(*mishap), after),
-            (Execution::NotAnInput, _) => return Ok(None),
+        let Some(Failed { after, mishap, .. }) = self.task.run_alone(before, &self.interrupt)?
+        else {
+            return Ok(None);
         };
         let example =
             (self.oracle).judge_outcome(self.task.name, before.clone(), after.clone(), mishap)?;
@@ -122,7 +102,7 @@ impl Injector<'_> {
     }
 
     fn corrupt_input(&mut self, before: &Heap) -> Result<(), Stop> {
-        let schema = self.task.schema;
+        let schema = self.task.schema();
         let parameters = Vec::from_iter(0..schema.parameters.len());
         for corruption in Corruption::all(schema, before, &parameters) {
             let as_input = |corrupted: &Corrupted| corrupted.heap.clone();
@@ -152,7 +132,7 @@ impl Injector<'_> {
 
     /// The code's own assertions get to see an output when it is the input of the next call.
     fn corrupt_output(&mut self, before: &Heap, after: &Heap) -> Result<(), Stop> {
-        let schema = self.task.schema;
+        let schema = self.task.schema();
         let honest = next_input(schema, before, after);
         let subject = match self.isolated {
             Some(subject) if self.is_good_input(subject, &honest)? => Some(subject),
@@ -181,7 +161,7 @@ impl Injector<'_> {
         real: &Heap,
         as_input: impl Fn(&Corrupted) -> Heap,
     ) -> Result<Option<(Corrupted, Heap)>, Stop> {
-        for corrupted in corruption.attempts(self.task.schema, real, self.call) {
+        for corrupted in corruption.attempts(self.task.schema(), real, self.call) {
             if self.interrupt.is_raised() {
                 return Err(Stop::Interrupted);
             }
@@ -193,11 +173,11 @@ impl Injector<'_> {
         Ok(None)
     }
 
-    fn reaction(&self, subject: Option<&dyn Subject>, input: &Heap) -> Result<Reaction, Stop> {
-        let execution = subject
-            .map(|subject| self.execute(subject, input))
+    fn reaction(&self, subject: Option<Task>, input: &Heap) -> Result<Reaction, Stop> {
+        let run = subject
+            .map(|subject| subject.run_alone(input, &self.interrupt))
             .transpose()?;
-        let Some((Execution::Failed(mishap), _)) = execution else {
+        let Some(mishap) = run.flatten().and_then(|run| run.mishap) else {
             return Ok(Reaction::None);
         };
         Ok(match mishap.fault {
@@ -209,19 +189,10 @@ impl Injector<'_> {
         })
     }
 
-    fn is_good_input(&self, subject: &dyn Subject, input: &Heap) -> Result<bool, Stop> {
+    fn is_good_input(&self, subject: Task, input: &Heap) -> Result<bool, Stop> {
         Ok(self.oracle.plan.fits_the_types(input)?
             && self.oracle.unmet(input)?.is_empty()
-            && matches!(self.execute(subject, input)?.0, Execution::Returned))
-    }
-
-    fn execute(&self, subject: &dyn Subject, before: &Heap) -> Result<(Execution, Heap), Stop> {
-        let (limits, mut after) = (&self.task.options.supervision, Heap::new(self.task.schema));
-        if self.interrupt.is_raised() {
-            return Err(Stop::Interrupted);
-        }
-        let execution = execute_alone(subject, limits, &self.interrupt, before, &mut after)?;
-        Ok((execution.ok_or(Stop::Interrupted)?, after))
+            && (subject.run_alone(input, &self.interrupt)?).is_some_and(|run| !run.is_failure()))
     }
 
     fn count(
@@ -232,7 +203,7 @@ impl Injector<'_> {
         is_noticed: bool,
         reaction: Reaction,
     ) {
-        let (schema, call) = (self.task.schema, self.call);
+        let (schema, call) = (self.task.schema(), self.call);
         let example = || format!("{}, in call {call}", fault.describe(schema, real, side));
         let field = fault.field_name(schema, real);
         (self.injection).count(side, field, is_noticed, reaction, example);

@@ -2,11 +2,11 @@
 
 use alloy_lite::{AtomValue, Diagnostic};
 
-use super::super::Stop;
 use super::super::calls::{Call, Output};
 use super::world::{Item, State, World};
 use super::{Belief, Oracle, StateId};
 use crate::explain::{Rejection, explain_step};
+use crate::stop::Stop;
 use smallscope_plan::{Plan, unqualified};
 use smallscope_report::counterexample::Spelled;
 use smallscope_report::{Binding, Datum, Failure};

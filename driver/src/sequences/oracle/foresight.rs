@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::super::Stop;
 use super::super::calls::Call;
 use super::{Belief, Oracle, StateId};
+use crate::stop::Stop;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Goal {

@@ -19,9 +19,9 @@ use self::assignments::Constraint;
 pub(super) use self::foresight::Foresight;
 use self::solver::Solver;
 use self::world::{State, World};
-use super::Stop;
 use super::calls::{Call, Calls, Output, Outputs, with_output};
 use crate::Error;
+use crate::stop::Stop;
 use smallscope_plan::{Machine, Operation, Plan, operation_of};
 
 /// More mostly come from a field that a predicate forgets to keep.
@@ -192,6 +192,13 @@ impl Oracle {
         }
         self.next.insert((belief, call, output), next);
         Ok(next)
+    }
+
+    /// How many tuples its states have together, which is what judging the next call costs.
+    pub fn weight(&self, belief: Belief) -> usize {
+        let states = self.beliefs.items.get(belief.index()).into_iter();
+        let states = states.flat_map(|states| states.iter());
+        states.map(|&state| 1 + self.state(state).len()).sum()
     }
 
     fn rules(&self) -> Rc<Rules> {

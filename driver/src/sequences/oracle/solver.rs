@@ -15,8 +15,8 @@ use alloy_lite::{
 use rustc_hash::FxHashMap;
 use smallscope_translate::{self as translate, Enumeration, Interrupt, Layer, Problem, Solution};
 
-use super::super::Stop;
 use super::world::{Item, State, World};
+use crate::stop::Stop;
 use smallscope_plan::Plan;
 use smallscope_plan::leaves::{Leaves, combined};
 

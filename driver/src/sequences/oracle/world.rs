@@ -10,7 +10,7 @@ use alloy_lite::{
 use smallscope_runtime::Heap;
 
 use crate::Error;
-use crate::run::Snapshot;
+use smallscope_plan::Snapshot;
 use smallscope_plan::{Plan, Ranging};
 
 /// The tuples of the state's fields.

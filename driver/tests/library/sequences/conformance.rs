@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use smallscope::{Check, Relational};
 
-use super::{Call, QUEUE, by_length, failed, lengths, passed, queue, queue_with, words};
+use super::{Call, QUEUE, by_length, failed, lengths, passed, queue, queue_with, sequences, words};
 use crate::support::assert_says;
 
 /// The same meaning with no equation for the later state, which leaves it to the solver.
@@ -80,7 +80,7 @@ fn coin(look: fn(usize) -> bool) -> Check {
         };
         (*looks > 0).then(|| look(*looks))
     };
-    Check::sequences("coin", || 0, step).spec_text("coin.als", spec)
+    sequences("coin", || 0, step).spec_text("coin.als", spec)
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn an_object_that_varies_from_run_to_run_is_judged_on_what_it_did() {
         }
         *face
     };
-    let check = Check::sequences("coin", || false, step).spec_text("coin.als", spec);
+    let check = sequences("coin", || false, step).spec_text("coin.als", spec);
     assert_says(
         check.depth(2).run().unwrap_err(),
         &["`Look` is never enabled"],
@@ -122,7 +122,7 @@ fn a_report_lists_the_states_that_still_fit() {
         pred init { Die.pips in 1 + 2 }
         pred toss[result: Int] { Die.pips' = Die.pips and result = 0 }
         pred look[result: Int] { Die.pips' = Die.pips and result = Die.pips }";
-    let check = Check::sequences("die", || (), |(): &mut (), _: Game| 0);
+    let check = sequences("die", || (), |(): &mut (), _: Game| 0);
     let (report, calls) = failed(check.spec_text("die.als", spec));
     assert_eq!(calls, "Look");
     assert_says(report, &["one of 2 states", "pips = 1", "pips = 2"]);
@@ -155,9 +155,12 @@ fn a_state_may_outgrow_the_scope() {
             }
             Banking::Statement => bank.clone(),
         };
-        let check = Check::sequences("bank", || BTreeMap::from([(0, 0), (1, 0)]), step);
+        let check = sequences("bank", || BTreeMap::from([(0, 0), (1, 0)]), step);
         let check = check.spec_text("bank.als", spec).scope(2);
-        check.values("Pay.amount", [100]).walks(1, 40)
+        check
+            .values("Pay.account", [0, 1])
+            .values("Pay.amount", [100])
+            .walks(1, 40)
     };
     for spec in [spec, &without_equations(spec)] {
         let _ = passed(bank(spec, u32::MAX));
@@ -207,7 +210,7 @@ fn the_later_state_may_depend_on_the_objects_of_the_result() {
                 is_urgent: false,
             })),
         };
-        let check = Check::sequences("mail", || BTreeSet::from(["welcome".to_owned()]), step);
+        let check = sequences("mail", || BTreeSet::from(["welcome".to_owned()]), step);
         check.spec_text("mail.als", spec).scope(2)
     };
     assert_eq!(by_length(&passed(mail(BTreeSet::pop_first))), [1, 7, 49]);
@@ -256,7 +259,7 @@ enum Wire {
 fn a_signature_that_results_share_with_calls_is_no_guard() {
     let spec = "pred init {} pred receive[message: Message] { message in Ping + Echo  message in Ping => some Pong }";
     let wire = |reply: fn() -> Option<Message>| {
-        let check = Check::sequences("wire", || (), move |(): &mut (), _: Wire| reply());
+        let check = sequences("wire", || (), move |(): &mut (), _: Wire| reply());
         check.spec_text("wire.als", spec).scope(1)
     };
     assert_eq!(by_length(&passed(wire(|| Some(Message::Pong)))), [1, 2]);
@@ -287,7 +290,7 @@ fn an_error_is_said_to_pass_only_where_no_spec_judges_it() {
         super::Call::Push { item } => Ok(item),
         super::Call::Pop => Err(false),
     };
-    let check = Check::sequences("fallible", || (), step).scope(1);
+    let check = sequences("fallible", || (), step).scope(1);
     assert_eq!(passed(check.clone()).notes().count(), 1);
     let spec = "pred init {} pred push[result: Result] { result in Ok } pred pop[result: Result] { result in Err }";
     assert_eq!(passed(check.spec_text("s.als", spec)).notes().count(), 0);
@@ -314,7 +317,7 @@ fn an_operation_keeps_the_multiplicities_of_its_result_and_has_room_to_double() 
         rope.clone()
     };
     let rope = |bound| {
-        let check = Check::sequences("rope", || vec![0], step).scope(1).depth(3);
+        let check = sequences("rope", || vec![0], step).scope(1).depth(3);
         check.spec_text("rope.als", &spec(bound))
     };
     let _ = passed(rope("seq Int"));

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use smallscope::Check;
 use tempfile::TempDir;
 
-use super::{Call, QUEUE, failed, passed, queue, queue_with};
+use super::{Call, QUEUE, failed, passed, queue, queue_with, sequences};
 use crate::support::assert_says;
 
 const TWO_PUSHES_AND_A_POP: &str = "Push { item: 0 }; Push { item: 0 }; Pop";
@@ -34,10 +34,10 @@ fn making_and_dropping_the_object_are_checked_too() {
         }
     }
     let step = |full: &mut Full, _: Call| full.0 += 1;
-    let (report, calls) = failed(Check::sequences("full", || Full(0), step));
+    let (report, calls) = failed(sequences("full", || Full(0), step));
     assert_eq!(calls, "Push { item: 0 }; Push { item: 0 }");
     assert_says(report, &["too full to drop"]);
-    let (report, calls) = failed(Check::sequences("none", || panic!("no object"), step));
+    let (report, calls) = failed(sequences("none", || panic!("no object"), step));
     assert_eq!(calls, "");
     assert_says(report, &["no object"]);
 }
@@ -76,7 +76,7 @@ mod in_children {
             std::fs::write(folder.join(made.to_string()), "").unwrap();
             *made += 1;
         };
-        let check = Check::sequences("files", || 0, step).isolated(true);
+        let check = sequences("files", || 0, step).isolated(true);
         assert_eq!(passed(check.scope(1).depth(3)).inputs(), 1 + 2 + 4 + 8);
     }
 
@@ -146,9 +146,7 @@ fn a_trace_of_more_objects_than_an_input_may_have_is_replayed() {
         *calls += 1;
         assert!(*calls < 350);
     };
-    let check = Check::sequences("test", || 0, step)
-        .depth(1)
-        .regressions(path);
+    let check = sequences("test", || 0, step).depth(1).regressions(path);
     assert_says(failed(check.clone().walks(1, 350)).0, &["saved 1"]);
     assert_says(failed(check).0, &["replayed 1 saved input, 1 failed"]);
 }

@@ -8,7 +8,7 @@ mod values;
 
 use std::collections::VecDeque;
 
-use smallscope::{Check, Relational, Report};
+use smallscope::{Check, Readable, Relational, Report};
 
 #[derive(Clone, Copy, Relational)]
 enum Call {
@@ -31,6 +31,18 @@ pred pop[result: lone Int] {
 pred popsOfThree[call: Call] { call in Pop and #Queue.items = 3 }
 ";
 
+/// With no edges, and no walks unless they are asked for.
+fn sequences<Object: 'static, Call: Relational, Output: Readable>(
+    name: &str,
+    start: impl Fn() -> Object + Send + Sync + 'static,
+    step: impl Fn(&mut Object, Call) -> Output + Send + Sync + 'static,
+) -> Check {
+    Check::sequences(name, start, step)
+        .scope(5)
+        .edges(false)
+        .samples(0)
+}
+
 /// A queue whose `pop` is given, with the items 0 and 1 and no spec.
 fn queue_with(pop: fn(&mut VecDeque<u8>) -> Option<u8>) -> Check {
     let step = move |queue: &mut VecDeque<u8>, call| match call {
@@ -40,7 +52,7 @@ fn queue_with(pop: fn(&mut VecDeque<u8>) -> Option<u8>) -> Check {
         }
         Call::Pop => pop(queue),
     };
-    Check::sequences("queue", VecDeque::new, step).scope(2)
+    sequences("queue", VecDeque::new, step).scope(2)
 }
 
 fn queue(pop: fn(&mut VecDeque<u8>) -> Option<u8>) -> Check {

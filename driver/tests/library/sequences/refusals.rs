@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use smallscope::{Check, Relational};
+use smallscope::Relational;
 
-use super::{Call, QUEUE, queue, queue_with};
+use super::{Call, QUEUE, queue, queue_with, sequences};
 use crate::support::{Testing, assert_says, on_list};
 
 #[track_caller]
@@ -115,8 +115,7 @@ enum Move {
 
 #[test]
 fn interchangeable_values_must_be_alike() {
-    let check =
-        || Check::sequences("turns", || (), |(): &mut (), _: Move| ()).interchangeable("Side");
+    let check = || sequences("turns", || (), |(): &mut (), _: Move| ()).interchangeable("Side");
     for spec in [
         "pred init {} pred turn[side: Side] { side = Left }",
         "enum Side { Left, Right } pred init {} pred turn[side: Side] { some side.next }",
@@ -131,7 +130,7 @@ fn interchangeable_values_must_be_alike() {
     check()
         .interchangeable("Move")
         .refuses(&["no enum without data is named `Move`"]);
-    let operations = Check::sequences("turns", || (), |(): &mut (), _: Side| ());
+    let operations = sequences("turns", || (), |(): &mut (), _: Side| ());
     operations
         .interchangeable("Side")
         .refuses(&["operations themselves"]);
@@ -142,7 +141,7 @@ fn a_setting_that_does_not_apply_is_refused_by_name() {
     let check = || queue(VecDeque::pop_front);
     check().post("pop").refuses(&["`post` does not apply"]);
     check().shard(1, 2).refuses(&["`shard` does not apply"]);
-    check().seed(1).refuses(&["`seed` needs `walks`"]);
+
     check().depth(usize::MAX).refuses(&["the limit is 1024"]);
     on_list()
         .depth(2)
@@ -151,10 +150,9 @@ fn a_setting_that_does_not_apply_is_refused_by_name() {
 
 #[test]
 fn the_calls_are_an_enum() {
-    Check::sequences("bytes", || (), |(): &mut (), _: u8| ()).refuses(&["must be an enum"]);
-    Check::sequences("units", || (), |(): &mut (), (): ()| ()).refuses(&["must be an enum"]);
-    Check::sequences("units", || (), |(): &mut (), (): ()| Side::Left)
-        .refuses(&["must be an enum"]);
+    sequences("bytes", || (), |(): &mut (), _: u8| ()).refuses(&["must be an enum"]);
+    sequences("units", || (), |(): &mut (), (): ()| ()).refuses(&["must be an enum"]);
+    sequences("units", || (), |(): &mut (), (): ()| Side::Left).refuses(&["must be an enum"]);
 }
 
 #[test]
@@ -166,7 +164,7 @@ fn a_slip_in_the_primes_has_a_note() {
             pred push[result: lone Int] {{ no result and {frame} }}
             pred pop[result: lone Int] {{ no result and S.on' = S.on }}"
         );
-        let check = Check::sequences("test", || (), |_: &mut (), _: Call| None::<u8>);
+        let check = sequences("test", || (), |_: &mut (), _: Call| None::<u8>);
         Vec::from_iter(check.with(&spec).report(1).notes().map(str::to_owned))
     };
     assert!(notes("S.on' = S.on").is_empty());
@@ -193,7 +191,7 @@ fn structs_are_not_compared_as_if_by_value() {
     let step = |_: &mut (), Request::Fresh { taken }| taken;
     let with = |body: &str| {
         let spec = format!("pred init {{}} pred fresh[taken, result: Id] {{ {body} }}");
-        Check::sequences("test", || (), step).with(&spec)
+        sequences("test", || (), step).with(&spec)
     };
     with("result != taken").refuses(&["never the same atom"]);
     assert_eq!(with("result.f0 != taken.f0").fails(1), ["fresh"]);

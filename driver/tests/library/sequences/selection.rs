@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
-use smallscope::{Check, Relational};
+use smallscope::Relational;
 
-use super::{by_length, failed, lengths, passed, queue, queue_with, words};
+use super::{by_length, failed, lengths, passed, queue, queue_with, sequences, words};
 use crate::support::assert_says;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Relational)]
@@ -27,7 +27,7 @@ enum Meeting {
 
 #[test]
 fn sequences_of_names_are_counted_by_set_partitions() {
-    let check = Check::sequences("names", || (), |(): &mut (), _: Greeting| ());
+    let check = sequences("names", || (), |(): &mut (), _: Greeting| ());
     assert_eq!(by_length(&passed(check.clone())), [1, 3, 9, 27, 81, 243]);
     // Partitions into at most three blocks.
     let report = passed(check.interchangeable("Name"));
@@ -44,7 +44,7 @@ fn sequences_of_sets_are_counted_up_to_renaming() {
         names
     };
     let count = |length| words(8, length).map(class).collect::<BTreeSet<_>>().len() as u64;
-    let check = Check::sequences("sets", || (), |(): &mut (), _: Meeting| ());
+    let check = sequences("sets", || (), |(): &mut (), _: Meeting| ());
     let report = passed(check.interchangeable("Name").scope(3));
     assert_eq!(by_length(&report), (0..=3).map(count).collect::<Vec<_>>());
 }
@@ -63,14 +63,14 @@ fn a_name_in_an_output_is_set_apart_from_the_others() {
             .filter(|&lent| lent == name)
             .map(|_| panic!("it is back")),
     };
-    let (_, calls) = failed(Check::sequences("lease", || None, step).interchangeable("Name"));
+    let (_, calls) = failed(sequences("lease", || None, step).interchangeable("Name"));
     assert_eq!(calls, "Take; Return(C)");
 }
 
 #[test]
 fn a_walk_notices_that_names_are_not_interchangeable() {
     let step = |(): &mut (), Greeting::One(name)| assert!(name != Name::C);
-    let check = Check::sequences("names", || (), step).interchangeable("Name");
+    let check = sequences("names", || (), step).interchangeable("Name");
     let (report, calls) = failed(check.depth(2).walks(1, 30));
     assert_eq!(calls, "One(C)");
     assert_says(report, &["treats interchangeable values unalike"]);

@@ -2,7 +2,7 @@
 
 use smallscope::{Check, Relational};
 
-use super::{failed, passed};
+use super::{failed, passed, sequences};
 
 #[derive(Relational)]
 enum Count {
@@ -25,7 +25,7 @@ fn counter(top: i32, inc: &str, dec: &str) -> Check {
          pred inc[result: Int] {{ {inc} and result = S.n' }}
          pred dec[result: Int] {{ {dec} and result = S.n' }}"
     );
-    let check = Check::sequences("counter", || 0, step).scope(2).depth(4);
+    let check = sequences("counter", || 0, step).scope(2).depth(4);
     check.spec_text("counter.als", &spec)
 }
 
@@ -61,7 +61,7 @@ fn store(init: &str, guard: &str) -> Check {
            S.keys' = S.keys and S.n' = S.n and result = True
          }}"
     );
-    let check = Check::sequences("store", || (), step).scope(2);
+    let check = sequences("store", || (), step).scope(2);
     check.spec_text("store.als", &spec)
 }
 

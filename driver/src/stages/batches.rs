@@ -1,0 +1,351 @@
+//! Running the batches of a stream in order, and counting what comes of them.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use smallscope_plan::{EdgeValues, Error, Plan};
+use smallscope_report::{self as report, CubeTally, SetAside, Tally};
+use smallscope_runtime::{Heap, Wire};
+use smallscope_translate::Interrupt;
+
+use super::filter::{Filter, Filtering, Verdict};
+use super::layers::{LayerStream, SizedLayer};
+use super::represented::Represented;
+use super::runner::{Costly, Detail, Listed, Results, Runner, Stream};
+use super::{Prepared, Task};
+use crate::explain::{Failed, capture};
+use crate::sampling::{Ceilings, Growth, Shrinker, Triage, describe_input, set_aside};
+use crate::session::Search;
+use crate::stop::Stop;
+use crate::supervise::{Limits, Mode, Supervisor, is_exhaustion, supervise};
+
+/// Many small cubes even out the workers' and shards' loads.
+const CUBES_PER_SHARE: usize = 32;
+const MAX_CUBES: usize = 1 << 16;
+/// After a size that was this quick, the next is not worth a second worker.
+const QUICK: Duration = Duration::from_millis(5);
+
+pub(super) struct Batches<'a> {
+    task: &'a Task<'a>,
+    scope_plan: &'a Plan,
+    filter: Option<&'a Filter>,
+    ceilings: &'a mut Ceilings,
+    /// `None` within the scope, where every input gets the full limits.
+    values: Option<&'a EdgeValues>,
+    estimate: &'a dyn Fn() -> Option<f64>,
+    was_quick: bool,
+    /// The number of the part of the stage.
+    pub part: usize,
+    /// Whether a failure is shrunk, and ends the stage.
+    pub shrinks: bool,
+    /// Whether the inputs of a layer are run in their other representations, and not the usual one.
+    pub represents: bool,
+}
+
+/// Why the workers were stopped before the last batch.
+enum Pause {
+    Failure,
+    /// These results of the batch at this position need a closer look before they are counted.
+    Unsettled(usize, Box<Results>),
+}
+
+impl<'a> Batches<'a> {
+    pub fn of_the_scope(
+        task: &'a Task<'a>,
+        prepared: &'a mut Prepared,
+        estimate: &'a dyn Fn() -> Option<f64>,
+    ) -> Self {
+        Self {
+            task,
+            scope_plan: &prepared.plan,
+            filter: prepared.filter.as_ref(),
+            ceilings: &mut prepared.ceilings,
+            values: None,
+            estimate,
+            was_quick: true,
+            part: 0,
+            shrinks: false,
+            represents: false,
+        }
+    }
+
+    pub fn beyond_the_scope(
+        task: &'a Task<'a>,
+        prepared: &'a mut Prepared,
+        values: &'a EdgeValues,
+    ) -> Self {
+        Self {
+            values: Some(values),
+            ..Self::of_the_scope(task, prepared, &|| None)
+        }
+    }
+
+    /// Breaks if the run is to stop.
+    pub fn run_layer(
+        &mut self,
+        plan: &Plan,
+        sized: &SizedLayer,
+        search: &mut Search,
+    ) -> Result<ControlFlow<()>, Stop> {
+        let Some(layer) = &sized.layer else {
+            return Ok(ControlFlow::Continue(()));
+        };
+        let options = self.task.options;
+        let is_small = self.was_quick && sized.size < search.meter.largest_size();
+        let threads = if is_small { 1 } else { options.thread_count() };
+        // Shards must agree on the cubes, so theirs cannot depend on the threads.
+        let cubes = match (options.shard, threads) {
+            (None, 1) => 1,
+            (shard, _) => {
+                (shard.map_or(threads, |shard| shard.count)).saturating_mul(CUBES_PER_SHARE)
+            }
+        };
+        let started = Instant::now();
+        let stream = LayerStream::new(plan, layer, cubes.min(MAX_CUBES), search.interrupt)?;
+        let own = (0..stream.cubes.len()).filter(|cube| options.has_batch(cube + sized.size));
+        let own: Vec<_> = own.map(|cube| (cube, sized.size)).collect();
+        let represented = Represented {
+            plan,
+            usual: &stream,
+        };
+        let stream: &dyn Stream = if self.represents {
+            &represented
+        } else {
+            &stream
+        };
+        let flow = self.run(plan, stream, &own, threads, search);
+        self.was_quick &= started.elapsed() < QUICK;
+        flow
+    }
+
+    /// Each batch is given by its number and the size of its inputs. Breaks if the run is to stop.
+    pub fn run(
+        &mut self,
+        plan: &Plan,
+        stream: &dyn Stream,
+        mut batches: &[(usize, usize)],
+        threads: usize,
+        search: &mut Search,
+    ) -> Result<ControlFlow<()>, Stop> {
+        let (options, interrupt, mut start) = (self.task.options, search.interrupt, 0);
+        loop {
+            let runner = Runner {
+                subject: self.task.subject,
+                plan: Some(plan),
+                stream,
+                filter: self.filter,
+                ceilings: self.ceilings,
+                keep_going: options.keep_going && !self.shrinks,
+                report: Detail::Counts(options.max_counterexamples),
+                interrupt,
+            };
+            let pause = supervise(&runner, &self.limits(), threads, interrupt, |supervisor| {
+                self.take_in_order(supervisor, plan, batches, start, search)
+            })?;
+            let (position, mut results) = match pause {
+                None => return Ok(ControlFlow::Continue(())),
+                Some(Pause::Failure) => return Ok(ControlFlow::Break(())),
+                Some(Pause::Unsettled(position, results)) => (position, results),
+            };
+            batches = &batches[position..];
+            start = results.costly.as_ref().map_or(0, |own| own.position + 1);
+            let counted = self.settle(plan, batches[0], &mut results, search)?;
+            if search.tally.add(counted).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+    }
+
+    fn limits(&self) -> Limits {
+        match self.values {
+            Some(_) => self.task.options.limits.beyond_the_scope(),
+            None => self.task.options.limits,
+        }
+    }
+
+    /// The first batch is run from the position `start` on.
+    fn take_in_order(
+        &self,
+        supervisor: &mut Supervisor<Results>,
+        plan: &Plan,
+        batches: &[(usize, usize)],
+        mut start: u64,
+        search: &mut Search,
+    ) -> Result<Option<Pause>, Stop> {
+        let mode = self.values.map_or(Mode::Full, |_| Mode::Short);
+        for (number, _) in batches {
+            let mut bytes = Vec::new();
+            number.encode(&mut bytes);
+            supervisor.submit(bytes, std::mem::take(&mut start), mode);
+        }
+        for (position, &batch) in batches.iter().enumerate() {
+            search
+                .meter
+                .begin_size(batch.1, search.meter.largest_size());
+            let mut progress = |inputs| search.meter.add(inputs, self.estimate);
+            let results = supervisor.next(&mut progress)?.unwrap_or_default();
+            search.tally.meet_guards(results.guards_met);
+            if results.costly.is_some() || self.shrinks && results.failed > 0 {
+                return Ok(Some(Pause::Unsettled(position, Box::new(results))));
+            }
+            let counted = self.counted(plan, batch, &results, &search.tally)?;
+            if search.tally.add(counted).is_break() {
+                return Ok(Some(Pause::Failure));
+            }
+            if search.interrupt.is_raised() {
+                return Err(Stop::Interrupted);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Explains only the failures that the report will keep.
+    fn counted(
+        &self,
+        plan: &Plan,
+        (cube, size): (usize, usize),
+        results: &Results,
+        tally: &Tally,
+    ) -> Result<CubeTally, Error> {
+        let explained = |failed: &Failed| capture(self.task.name, plan, size, failed);
+        let kept = results
+            .failures
+            .iter()
+            .take(tally.room_for_counterexamples());
+        let causes = results.causes.iter().map(|cause| {
+            let example = (!tally.knows(&cause.name)).then(|| explained(&cause.first));
+            Ok(report::Cause {
+                name: cause.name.clone(),
+                failed: cause.failed,
+                example: example.transpose()?,
+            })
+        });
+        let unjudged = results.first_unjudged.iter().map(|input| {
+            let input = describe_input(&plan.schema, input);
+            format!("{input}, which is too costly to judge")
+        });
+        Ok(CubeTally {
+            part: self.part,
+            size,
+            cube,
+            inputs: results.inputs,
+            failed: results.failed,
+            skipped: results.skipped,
+            assumed: results.assumed,
+            set_aside: SetAside {
+                count: results.unjudged,
+                inputs: unjudged.collect(),
+            },
+            counterexamples: kept.map(|own| explained(own)).collect::<Result<_, _>>()?,
+            causes: causes.collect::<Result<_, Error>>()?,
+            ..CubeTally::default()
+        })
+    }
+
+    /// Decides about the costly input of `results`, or shrinks its failure, and counts them.
+    fn settle(
+        &mut self,
+        plan: &Plan,
+        batch: (usize, usize),
+        results: &mut Results,
+        search: &Search,
+    ) -> Result<CubeTally, Stop> {
+        let (mut failure, mut not_run) = (None, SetAside::default());
+        if let Some(Costly { input, mishap, .. }) = &results.costly {
+            failure = self.triage(input, search.interrupt)?;
+            if failure.is_none() {
+                not_run = set_aside(&plan.schema, input, &mishap.fault);
+            }
+        } else if let Some(first) = results.failures.pop() {
+            failure = Some(self.shrink(&first, search.interrupt)?);
+            (results.inputs, results.failed) = (results.inputs - 1, 0);
+            results.causes.clear();
+        }
+        let mut counted = self.counted(plan, batch, results, &search.tally)?;
+        counted.set_aside.add(not_run);
+        if let Some(failed) = failure {
+            let (plan, name) = (self.scope_plan, self.task.name);
+            let example = capture(name, plan, plan.size_of(&failed.before), &failed)?;
+            let own = CubeTally::of_one(0, Some(example));
+            (counted.inputs, counted.failed) = (counted.inputs + 1, counted.failed + 1);
+            counted.causes.extend(own.causes);
+            counted.counterexamples.extend(own.counterexamples);
+        }
+        Ok(counted)
+    }
+
+    /// A small input that exhausts the full limits, if `input` shrinks to one.
+    fn triage(&mut self, input: &Heap, interrupt: &Interrupt) -> Result<Option<Failed>, Stop> {
+        let (mut ceilings, mut latest) = (self.ceilings.clone(), None);
+        let is_failure = self.with_attempts(interrupt, |values, attempt| {
+            let mut triage = Triage {
+                schema: self.task.schema(),
+                values,
+                ceilings: &mut ceilings,
+                exhausts: &mut |candidate, mode| {
+                    latest = attempt(candidate, mode)?.filter(is_exhausted);
+                    Ok(latest.is_some())
+                },
+            };
+            triage.is_failure(input)
+        })?;
+        *self.ceilings = ceilings;
+        Ok(latest.filter(|_| is_failure))
+    }
+
+    /// An interrupt ends the shrinking, but must not lose the failure.
+    fn shrink(&self, failed: &Failed, interrupt: &Interrupt) -> Result<Failed, Stop> {
+        let (schema, representation) = (self.task.schema(), failed.before.representation());
+        let mut smallest = failed.clone();
+        let shrunk = self.with_attempts(interrupt, |values, attempt| {
+            let mut test = |candidate: &Heap| {
+                let mut failure = attempt(candidate, Mode::Short)?;
+                if failure.is_none()
+                    && candidate
+                        .other_representations(schema)
+                        .contains(&representation)
+                {
+                    failure = attempt(&candidate.represented(schema, representation), Mode::Short)?;
+                }
+                let failure = failure.filter(|own| !is_exhausted(own));
+                Ok(Some(failure.map(|own| smallest = own).is_some()))
+            };
+            Shrinker::run(schema, values, &failed.before, &mut test)
+        });
+        Stop::is_complete(shrunk.map(drop))?;
+        Ok(smallest)
+    }
+
+    /// Gives `work` a means to try any heap: how it fails, if it is an input of the check and does.
+    fn with_attempts(
+        &self,
+        interrupt: &Interrupt,
+        work: impl FnOnce(&EdgeValues, Attempt) -> Result<bool, Stop>,
+    ) -> Result<bool, Stop> {
+        let (plan, values) = (
+            self.scope_plan,
+            self.values.expect("it is beyond the scope"),
+        );
+        let is_unconstrained =
+            plan.spec.is_none() && Growth::new(&plan.schema, values).is_tree_shaped();
+        let mut filtering = self.filter.map(Filtering::new);
+        (self.task).with_lists(Some(plan), &self.limits(), interrupt, |supervisor| {
+            work(values, &mut |candidate, mode| {
+                let verdict = filtering.as_mut().map(|own| own.verdict(candidate));
+                if verdict.is_some_and(|verdict| !matches!(verdict, Ok(Verdict::Run)))
+                    || !is_unconstrained && !matches!(plan.objection(candidate), Ok(None))
+                {
+                    return Ok(None);
+                }
+                let mut results = supervisor.run(Listed::batch(&[candidate]), mode)?;
+                Ok(results.each.pop().flatten().filter(Failed::is_failure))
+            })
+        })
+    }
+}
+
+type Attempt<'a> = &'a mut dyn FnMut(&Heap, Mode) -> Result<Option<Failed>, Stop>;
+
+fn is_exhausted(failed: &Failed) -> bool {
+    (failed.mishap.as_ref()).is_some_and(|mishap| is_exhaustion(&mishap.fault))
+}

@@ -1,0 +1,171 @@
+//! The inputs of a plan, size by size. Those of one size are a layer, and its batches are cubes.
+
+use std::ops::{ControlFlow, RangeInclusive};
+use std::time::Duration;
+
+use smallscope_plan::{Heaps, Meanings, Plan};
+use smallscope_runtime::Wire;
+use smallscope_translate::{self as translate, Cube, Enumeration, Interrupt, Layer};
+
+use super::runner::{Reader, Stream};
+use crate::sampling::Ceilings;
+use crate::stop::Stop;
+
+/// How long an estimate may hold the run up.
+const ESTIMATE_TIME: Duration = Duration::from_secs(3);
+
+/// Translates each size when it is asked for.
+pub(super) struct Layers<'p> {
+    plan: &'p Plan,
+    enumeration: Enumeration,
+    pub sizes: RangeInclusive<usize>,
+    /// No larger size has an input.
+    ceiling: Option<usize>,
+}
+
+pub(super) struct SizedLayer {
+    pub size: usize,
+    /// `None` if no input has this size.
+    pub layer: Option<Layer>,
+    /// Of its inputs, up to where the counting stopped.
+    pub count: u64,
+}
+
+/// The first layers of a plan that together have no more than some number of inputs.
+pub(super) struct Fitting {
+    pub layers: Vec<SizedLayer>,
+    pub count: u64,
+    pub first_size_left_out: Option<usize>,
+}
+
+impl<'p> Layers<'p> {
+    pub fn new(plan: &'p Plan) -> Result<Self, Stop> {
+        let enumeration = Enumeration::new(plan.problem.clone());
+        let enumeration = enumeration.map_err(|error| Stop::of(plan, error))?;
+        Ok(Self {
+            plan,
+            sizes: enumeration.sizes(),
+            enumeration,
+            ceiling: None,
+        })
+    }
+
+    /// Counts its inputs until there are more than `limit`.
+    pub fn next(&mut self, limit: u64, interrupt: &Interrupt) -> Result<Option<SizedLayer>, Stop> {
+        let Some(size) = self.sizes.next() else {
+            return Ok(None);
+        };
+        let (mut layer, mut count) = (None, 0);
+        if self.ceiling.is_none_or(|ceiling| size <= ceiling) {
+            let counted = self.enumeration.layer(size, interrupt).and_then(|own| {
+                count = count_up_to(&own, limit, interrupt)?;
+                Ok(own)
+            });
+            layer = Some(counted.map_err(|error| Stop::of(self.plan, error))?);
+        }
+        if count == 0 && self.ceiling.is_none() && size >= self.plan.least_size() {
+            self.ceiling = self.enumeration.ceiling(size, interrupt);
+        }
+        let layer = layer.filter(|_| count > 0);
+        Ok(Some(SizedLayer { size, layer, count }))
+    }
+
+    pub fn fitting(
+        mut self,
+        largest_size: usize,
+        limit: u64,
+        interrupt: &Interrupt,
+    ) -> Result<Fitting, Stop> {
+        let mut fitting = Fitting {
+            layers: Vec::new(),
+            count: 0,
+            first_size_left_out: None,
+        };
+        while *self.sizes.start() <= largest_size
+            && let Some(next) = self.next(limit - fitting.count, interrupt)?
+        {
+            if fitting.count + next.count > limit {
+                fitting.first_size_left_out = Some(next.size);
+                break;
+            }
+            fitting.count += next.count;
+            fitting.layers.push(next);
+        }
+        Ok(fitting)
+    }
+}
+
+fn count_up_to(layer: &Layer, limit: u64, interrupt: &Interrupt) -> Result<u64, translate::Error> {
+    let (mut count, mut walker) = (0, layer.walker());
+    for cube in layer.cubes(1, interrupt)? {
+        let flow = walker.walk(&cube, interrupt, |_| {
+            count += 1;
+            match count > limit {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        })?;
+        if flow.is_break() {
+            break;
+        }
+    }
+    Ok(count)
+}
+
+/// About how many inputs a plan has. If time runs out, the largest sizes are left out.
+pub(super) fn estimate(plan: &Plan) -> Option<f64> {
+    let enumeration = Enumeration::new(plan.problem.clone()).ok()?;
+    let interrupt = &Interrupt::after(ESTIMATE_TIME);
+    let of_size = |size| {
+        enumeration
+            .layer(size, interrupt)
+            .ok()?
+            .estimate(interrupt)
+            .ok()
+    };
+    Some(enumeration.sizes().map_while(of_size).sum())
+}
+
+pub(super) struct LayerStream<'a> {
+    plan: &'a Plan,
+    layer: &'a Layer,
+    meanings: Meanings<'a>,
+    pub cubes: Vec<Cube>,
+    interrupt: &'a Interrupt,
+}
+
+impl<'a> LayerStream<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        layer: &'a Layer,
+        cubes: usize,
+        interrupt: &'a Interrupt,
+    ) -> Result<Self, Stop> {
+        Ok(Self {
+            plan,
+            layer,
+            meanings: Meanings::new(plan, layer),
+            cubes: (layer.cubes(cubes, interrupt)).map_err(|error| Stop::of(plan, error))?,
+            interrupt,
+        })
+    }
+}
+
+/// A batch is the number of a cube.
+impl Stream for LayerStream<'_> {
+    fn reader<'a>(&'a self, _: &'a Ceilings) -> Reader<'a> {
+        let (mut walker, mut heaps) = (self.layer.walker(), Heaps::new(&self.meanings));
+        Box::new(move |mut batch, visit| {
+            let cube = &self.cubes[usize::decode(&mut batch).unwrap_or_default()];
+            let walked = walker.walk(cube, self.interrupt, |solution| {
+                heaps.of(solution);
+                let (input, revision) = heaps.last();
+                visit(input, Some(revision))
+            });
+            match walked.map_err(|error| Stop::of(self.plan, error)) {
+                Ok(_) | Err(Stop::Interrupted) => Ok(()),
+                Err(Stop::Error(error)) => Err(error),
+            }
+        })
+    }
+}

@@ -1,0 +1,316 @@
+//! The loop in which a check of a function spends its time: a2j, call, j2a, judge.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use smallscope_plan::{Error, GuardSet, Plan, Revision};
+use smallscope_runtime::{Heap, Wire};
+use smallscope_translate::Interrupt;
+
+use super::filter::{Filter, Filtering, Verdict};
+use crate::explain::Failed;
+use crate::judge::Judge;
+use crate::sampling::Ceilings;
+use crate::subject::{Caller, Execution, FunctionUnderTest, Mishap};
+use crate::supervise::{Beacon, Job, Outcomes, Work, Worker, is_exhaustion, wire_struct};
+
+/// A source of inputs, which come in batches. A batch is named by some bytes.
+pub(crate) trait Stream: Sync {
+    /// One for each worker.
+    fn reader<'a>(&'a self, ceilings: &'a Ceilings) -> Reader<'a>;
+}
+
+/// Gives the visitor the inputs of a batch, in order. With each comes how it differs from the last,
+/// if that is known.
+pub(crate) type Reader<'a> = Box<dyn FnMut(&[u8], Visit) -> Result<(), Error> + 'a>;
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(&Heap, Option<&Revision>) -> ControlFlow<()>;
+
+/// The stream whose batches are the inputs themselves.
+pub(crate) struct Listed;
+
+impl Listed {
+    pub fn batch(inputs: &[&Heap]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        inputs.iter().for_each(|input| input.encode(&mut bytes));
+        bytes
+    }
+}
+
+impl Stream for Listed {
+    fn reader<'a>(&'a self, _: &'a Ceilings) -> Reader<'a> {
+        let mut input = Heap::default();
+        Box::new(move |mut batch, visit| {
+            while input.decode_from(&mut batch).is_some() && visit(&input, None).is_continue() {}
+            Ok(())
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Runner<'a> {
+    pub subject: FunctionUnderTest<'a>,
+    /// With none, nothing is judged.
+    pub plan: Option<&'a Plan>,
+    pub stream: &'a dyn Stream,
+    pub filter: Option<&'a Filter>,
+    pub ceilings: &'a Ceilings,
+    pub keep_going: bool,
+    pub report: Detail,
+    pub interrupt: &'a Interrupt,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// The counts, and this many of the first failures.
+    Counts(usize),
+    /// What came of each input.
+    EachInput,
+}
+
+/// With [`Detail::Counts`], its size does not grow with the number of inputs or of failures.
+#[derive(Default)]
+pub(crate) struct Results {
+    pub inputs: u64,
+    pub failed: u64,
+    /// Known failures. Like the next two, they are not among the inputs.
+    pub skipped: u64,
+    pub assumed: u64,
+    /// Those beyond the scope that were too costly to judge, and the first of them.
+    pub unjudged: u64,
+    pub first_unjudged: Option<Heap>,
+    /// It may also have those of the batches that the same worker ran before.
+    pub guards_met: GuardSet,
+    pub failures: Vec<Arc<Failed>>,
+    pub causes: Vec<Cause>,
+    /// With [`Detail::EachInput`]: each run, failed or not, or `None` if it was no input.
+    pub each: Vec<Option<Failed>>,
+    /// The input that exhausted the short limits. The batch was left there.
+    pub costly: Option<Costly>,
+    room: usize,
+    is_final: bool,
+}
+
+pub(crate) struct Cause {
+    pub name: String,
+    pub failed: u64,
+    pub first: Arc<Failed>,
+}
+
+pub(crate) struct Costly {
+    pub position: u64,
+    pub input: Heap,
+    pub mishap: Mishap,
+}
+
+wire_struct! {
+    Results {
+        inputs, failed, skipped, assumed, unjudged, first_unjudged, guards_met, failures, causes,
+        each, costly, room, is_final
+    }
+    Cause { name, failed, first }
+    Costly { position, input, mishap }
+}
+
+impl Results {
+    /// `failed` is called only if the input is worth keeping.
+    pub fn add_failure(&mut self, causes: Vec<String>, failed: &dyn Fn() -> Failed) {
+        let mut kept = None;
+        let mut keep = || Arc::clone(kept.get_or_insert_with(|| Arc::new(failed())));
+        (self.inputs, self.failed) = (self.inputs + 1, self.failed + 1);
+        if self.failures.len() < self.room {
+            self.failures.push(keep());
+        }
+        for name in causes {
+            match self.causes.iter_mut().find(|cause| cause.name == name) {
+                Some(cause) => cause.failed += 1,
+                None => self.causes.push(Cause {
+                    name,
+                    failed: 1,
+                    first: keep(),
+                }),
+            }
+        }
+    }
+}
+
+impl Outcomes for Results {
+    fn append(&mut self, later: Self) {
+        self.inputs += later.inputs;
+        self.failed += later.failed;
+        self.skipped += later.skipped;
+        self.assumed += later.assumed;
+        self.unjudged += later.unjudged;
+        self.first_unjudged = self.first_unjudged.take().or(later.first_unjudged);
+        self.guards_met |= later.guards_met;
+        self.failures.extend(later.failures);
+        self.failures.truncate(later.room);
+        for cause in later.causes {
+            match self.causes.iter_mut().find(|own| own.name == cause.name) {
+                Some(own) => own.failed += cause.failed,
+                None => self.causes.push(cause),
+            }
+        }
+        self.each.extend(later.each);
+        (self.costly, self.room, self.is_final) = (later.costly, later.room, later.is_final);
+    }
+
+    fn has_failure(&self) -> bool {
+        self.failed > 0 || self.costly.is_some()
+    }
+
+    fn is_final(&self) -> bool {
+        self.is_final
+    }
+}
+
+impl Work<Results> for Runner<'_> {
+    fn worker<'a>(&'a self, beacon: &'a Beacon) -> Result<Worker<'a, Results>, Error> {
+        let mut read = self.stream.reader(self.ceilings);
+        let mut trial = Trial {
+            runner: self,
+            beacon,
+            caller: self.subject.caller()?,
+            judge: self.plan.map(Judge::new),
+            filtering: self.filter.map(Filtering::new),
+            after: Heap::default(),
+            results: Results::default(),
+        };
+        Ok(Box::new(move |job, batch| {
+            let (mut position, mut outcome) = (0, Ok(()));
+            trial.caller.limit_memory(job.memory_limit);
+            trial.results.room = match self.report {
+                Detail::Counts(room) => room.max(1),
+                Detail::EachInput => 0,
+            };
+            read(batch, &mut |before, revision| {
+                if beacon.must_stop() || self.interrupt.is_raised() {
+                    return ControlFlow::Break(());
+                }
+                if position >= job.start {
+                    beacon.begin(position);
+                    outcome = trial.run(job, position, before, revision);
+                }
+                position += 1;
+                match position == job.end || trial.results.is_final || outcome.is_err() {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(()),
+                }
+            })?;
+            trial.results.guards_met = trial.judge.as_ref().map_or(0, Judge::guards_met);
+            let results = std::mem::take(&mut trial.results);
+            outcome.map(|()| results)
+        }))
+    }
+}
+
+/// One worker's state.
+struct Trial<'a> {
+    runner: &'a Runner<'a>,
+    beacon: &'a Beacon,
+    caller: Caller<'a>,
+    judge: Option<Judge<'a>>,
+    filtering: Option<Filtering<'a>>,
+    after: Heap,
+    results: Results,
+}
+
+impl Trial<'_> {
+    #[inline]
+    fn run(
+        &mut self,
+        job: &Job,
+        position: u64,
+        before: &Heap,
+        revision: Option<&Revision>,
+    ) -> Result<(), Error> {
+        let schema = self.runner.subject.function.schema();
+        if job.is_short && !self.runner.ceilings.admit(schema, before) {
+            return Ok(());
+        }
+        match self.call_and_judge(job, position, before, revision) {
+            Err(error) if job.is_short && error.is_of_the_scope() => {
+                self.results.unjudged += 1;
+                (self.results.first_unjudged).get_or_insert_with(|| before.clone());
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    #[inline]
+    fn call_and_judge(
+        &mut self,
+        job: &Job,
+        position: u64,
+        before: &Heap,
+        revision: Option<&Revision>,
+    ) -> Result<(), Error> {
+        if let Some(filtering) = &mut self.filtering {
+            let verdict = filtering.verdict(before)?;
+            self.results.skipped += u64::from(verdict == Verdict::Known);
+            if verdict != Verdict::Run {
+                return Ok(());
+            }
+        }
+        let execution = match &job.crash {
+            None => self.caller.execute(before, &mut self.after),
+            Some(crash) => Execution::Failed(Box::new(Mishap::new(crash.fault.clone()))),
+        };
+        self.beacon.enter(None);
+        let beyond;
+        let (mishap, broken): (_, &[usize]) = match (execution, &mut self.judge, revision) {
+            (Execution::Returned, None, _) => (None, &[]),
+            (Execution::Returned, Some(judge), Some(revision)) => {
+                (None, judge.broken_in_turn(before, revision, &self.after)?)
+            }
+            (Execution::Returned, Some(_), None) => {
+                let plan = self.runner.plan.expect("it has a judge");
+                beyond = smallscope_plan::Snapshot::new(plan, before, &self.after)
+                    .broken(0..plan.obligations.len())?;
+                (None, &beyond)
+            }
+            (Execution::Failed(mishap), ..) => (Some(*mishap), &[]),
+            (not_run, ..) => {
+                self.results.assumed += u64::from(matches!(not_run, Execution::RuledOut));
+                if self.runner.report == Detail::EachInput {
+                    self.results.each.push(None);
+                }
+                return Ok(());
+            }
+        };
+        let failed = || Failed {
+            before: before.clone(),
+            after: self.after.clone(),
+            mishap: mishap.clone(),
+            broken: broken.to_vec(),
+        };
+        if self.runner.report == Detail::EachInput {
+            self.results.each.push(Some(failed()));
+        }
+        match &mishap {
+            None if broken.is_empty() => self.results.inputs += 1,
+            Some(mishap) if job.is_short && is_exhaustion(&mishap.fault) => {
+                self.results.is_final = true;
+                self.results.costly = Some(Costly {
+                    position,
+                    input: before.clone(),
+                    mishap: mishap.clone(),
+                });
+            }
+            _ => {
+                let causes = causes(self.runner.plan, mishap.as_ref(), broken);
+                self.results.add_failure(causes, &failed);
+                self.results.is_final = !self.runner.keep_going;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The names under which a report counts a failure.
+fn causes(plan: Option<&Plan>, mishap: Option<&Mishap>, broken: &[usize]) -> Vec<String> {
+    let names = plan
+        .into_iter()
+        .flat_map(|plan| (broken.iter()).map(|&index| plan.obligations[index].name.clone()));
+    names.chain(mishap.map(Mishap::cause)).collect()
+}

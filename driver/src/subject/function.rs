@@ -1,0 +1,125 @@
+//! Running a function on one input: build, call, read, drop.
+
+use smallscope_plan::Error;
+use smallscope_plan::settings::Settings;
+use smallscope_runtime::{
+    Fault, Function, Heap, ObjectId, Outcome, Phase, Predicate, Runner, Value,
+};
+
+use super::Mishap;
+use crate::supervise::{self, panics};
+
+#[derive(Clone, Copy)]
+pub(crate) struct FunctionUnderTest<'a> {
+    pub function: &'a Function,
+    preconditions: &'a [Predicate],
+    /// If set, it is asked in place of the call, as a structure that it rejects may not be safe to drop.
+    validity: Option<&'a Predicate>,
+    allows_leaks: bool,
+    /// Off for an input that may be too corrupt for its `Drop`.
+    pub drops_values: bool,
+}
+
+pub(crate) enum Execution {
+    Returned,
+    /// It is no value of the types, or a Rust precondition rejects it.
+    NotAnInput,
+    /// By `assume!`.
+    RuledOut,
+    Failed(Box<Mishap>),
+}
+
+/// One for each worker.
+pub(crate) struct Caller<'a> {
+    subject: FunctionUnderTest<'a>,
+    runner: Runner,
+}
+
+impl<'a> FunctionUnderTest<'a> {
+    pub fn new(
+        function: &'a Function,
+        settings: &'a Settings,
+        validity: Option<&'a Predicate>,
+    ) -> Result<Self, Error> {
+        (settings.rust_pres.iter()).try_for_each(|predicate| function.accepts(predicate))?;
+        Ok(Self {
+            function,
+            preconditions: &settings.rust_pres,
+            validity,
+            allows_leaks: settings.allows_leaks,
+            drops_values: true,
+        })
+    }
+
+    pub fn caller(self) -> Result<Caller<'a>, Error> {
+        let mut runner = Runner::new(self.function)?;
+        runner.drop_values(self.drops_values);
+        runner.report_leaks(!self.allows_leaks);
+        match (supervise::phase_observer(), supervise::scratch_dir()) {
+            (Some(observe), None) => runner.on_phase(observe),
+            (Some(observe), Some(_)) => runner.on_phase(move |phase| {
+                if phase == Phase::Build {
+                    supervise::renew_scratch_dir();
+                }
+                observe(phase);
+            }),
+            (None, _) => {}
+        }
+        Ok(Caller {
+            subject: self,
+            runner,
+        })
+    }
+}
+
+impl Caller<'_> {
+    pub fn limit_memory(&mut self, bytes: usize) {
+        self.runner.limit_memory(bytes);
+    }
+
+    /// Leaves the state after the call in `after`.
+    #[inline]
+    pub fn execute(&mut self, before: &Heap, after: &mut Heap) -> Execution {
+        match panics::quietly(|| self.call(before, after)) {
+            Ok(execution) => execution,
+            Err(fault) if fault.is_assumption() => Execution::RuledOut,
+            Err(fault) => Execution::Failed(Box::new(Mishap::new(fault))),
+        }
+    }
+
+    #[inline]
+    fn call(&mut self, before: &Heap, after: &mut Heap) -> Result<Execution, Fault> {
+        for precondition in self.subject.preconditions {
+            if self.ask(precondition, before, after)? != Some(true) {
+                return Ok(Execution::NotAnInput);
+            }
+        }
+        if let Some(validity) = self.subject.validity {
+            let Some(answer) = self.ask(validity, before, after)? else {
+                return Ok(Execution::NotAnInput);
+            };
+            let schema = self.subject.function.schema();
+            after.reset(schema);
+            if let Some(result) = schema.result() {
+                after.set(ObjectId::ROOT, result, Value::Int(answer.into()));
+            }
+            return Ok(Execution::Returned);
+        }
+        match self.runner.run(before, after) {
+            Outcome::Returned => Ok(Execution::Returned),
+            Outcome::NoValue => Ok(Execution::NotAnInput),
+            Outcome::Failed(fault) => Err(fault),
+        }
+    }
+
+    /// A fault here must not show an earlier input's state after.
+    fn ask(
+        &mut self,
+        predicate: &Predicate,
+        before: &Heap,
+        after: &mut Heap,
+    ) -> Result<Option<bool>, Fault> {
+        (self.runner.holds(predicate, before))
+            .inspect_err(|_| after.reset(self.subject.function.schema()))
+    }
+}

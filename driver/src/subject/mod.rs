@@ -1,0 +1,50 @@
+//! The code under test, with its types erased. These are the only places that call it.
+
+mod function;
+mod object;
+
+use smallscope_runtime::Fault;
+
+pub(crate) use self::function::{Caller, Execution, FunctionUnderTest};
+pub(crate) use self::object::{Object, ObjectUnderTest, object_under_test};
+use crate::output::shortened;
+use crate::supervise::{panics, wire_struct};
+
+/// A failure that is no formula's.
+#[derive(Clone)]
+pub(crate) struct Mishap {
+    pub fault: Fault,
+    /// `file:line:column` of a panic.
+    pub site: Option<String>,
+}
+
+wire_struct! { Mishap { fault, site } }
+
+impl Mishap {
+    /// Of a fault that this thread has just met.
+    pub fn new(mut fault: Fault) -> Self {
+        let mut site = None;
+        if let Fault::Panic { message, .. } = &mut fault {
+            site = panics::take_site(message);
+            *message = shortened(message);
+        }
+        Self { fault, site }
+    }
+
+    pub fn kind(&self) -> &str {
+        match &self.fault {
+            Fault::Crash { kind, .. } => kind,
+            Fault::Panic { .. } => "panic",
+            Fault::Dangling(_) => "dangling",
+            Fault::SharedBox(_) => "shared box",
+            Fault::Unreadable { .. } => "unreadable",
+            Fault::DoubleFree { .. } => "double free",
+            Fault::Leak { .. } => "leak",
+        }
+    }
+
+    /// The same for failures that belong together, so there are few.
+    pub fn cause(&self) -> String {
+        smallscope_report::Fault::cause_of(self.kind(), self.site.as_deref())
+    }
+}
