@@ -16,6 +16,8 @@ pub const INTEGER: &str = "util/integer";
 pub const ORDERING: &str = "util/ordering";
 
 pub const SEQUENCES: &str = "util/sequniv";
+/// Its text in a check of Rust code.
+pub const UNBOUNDED_SEQUENCES: &str = include_str!("../../library/sequniv_unbounded.als");
 
 /// Whether a file of the user's at `path` takes the place of the built-in module. It cannot where
 /// the language itself relies on the module.

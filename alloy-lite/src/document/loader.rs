@@ -112,6 +112,12 @@ impl<'d> Loader<'d> {
         let built_in = library::find(&path.text)
             .filter(|(name, _)| on_disk.is_err() || !library::can_be_replaced(name));
         let (origin, name, text) = if let Some((name, text)) = built_in {
+            let is_unbounded = self.document.is_for_code && name == library::SEQUENCES;
+            let text = if is_unbounded {
+                library::UNBOUNDED_SEQUENCES
+            } else {
+                text
+            };
             (Origin::Library(name), format!("{name}.als"), Some(text))
         } else {
             let found = on_disk.map_err(|error| self.errors.push(error)).ok()?;

@@ -36,6 +36,8 @@ pub struct Document {
     pub(crate) appended: Vec<UnitId>,
     /// `util/integer`, which is always open.
     pub(crate) integer: UnitId,
+    /// See [`Document::for_code`].
+    pub(crate) is_for_code: bool,
 }
 
 #[derive(Debug)]
@@ -86,6 +88,7 @@ impl Document {
             main: UnitId::default(),
             appended: Vec::new(),
             integer: UnitId::default(),
+            is_for_code: false,
         };
         document.main = Loader::load(&mut document, origin, name, text)?;
         let origin = Origin::Library(library::INTEGER);
@@ -97,6 +100,22 @@ impl Document {
             }
         };
         Ok(document)
+    }
+
+    /// Prepares it for a check of Rust code. No meaning changes, but the sequence functions no
+    /// longer stop at the end of `seq/Int`, and a written `sum[e]` resolves to `sum x: e | x`, which
+    /// tells it from a set that is only used as a number.
+    #[must_use]
+    pub fn for_code(mut self) -> Self {
+        let origin = Origin::Library(library::SEQUENCES);
+        if let (Some(bounded), false) = (self.unit_from(&origin), self.is_for_code) {
+            let name = format!("{}.als", library::SEQUENCES);
+            Loader::load(&mut self, origin, &name, library::UNBOUNDED_SEQUENCES)
+                .expect("it is built in");
+            self.units.swap_remove(bounded.index());
+        }
+        self.is_for_code = true;
+        self
     }
 
     /// The text of every file so far.

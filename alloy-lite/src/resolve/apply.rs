@@ -10,7 +10,7 @@ use super::types::Type;
 use super::{Resolver, Result, too_deep};
 use crate::limits::MAX_DEPTH;
 use crate::syntax::ast;
-use crate::{BinaryOp, Body, Expr, ExprKind, Relation, Span, VarId};
+use crate::{BinaryOp, Body, Decl, Expr, ExprKind, IntExpr, IntKind, Relation, Span, VarId};
 
 impl<'d> Resolver<'d> {
     pub(super) fn apply(
@@ -32,7 +32,7 @@ impl<'d> Resolver<'d> {
                 let sum = self
                     .finish_expr(argument, &Type::int())
                     .and_then(|set| self.as_int(set, argument.span))?;
-                let sum = crate::IntExpr::new(sum.kind().clone(), span);
+                let sum = self.written_sum(&sum, span);
                 Ok(Node::done(
                     Typed::expr(Expr::new(ExprKind::Int(sum), span), Type::int()),
                     span,
@@ -54,6 +54,20 @@ impl<'d> Resolver<'d> {
             }
             _ => Ok(self.apply_one(argument, target, span)),
         }
+    }
+
+    /// `sum[set]` or `int[set]`; see [`Document::for_code`](crate::Document::for_code).
+    fn written_sum(&mut self, sum: &IntExpr, span: Span) -> IntExpr {
+        let is_library = self.model.sources.file(span.file).is_library;
+        let kind = match sum.kind() {
+            IntKind::SumOf(set) if self.document.is_for_code && !is_library => {
+                let term = Decl::one(self.new_var("term", span), set.clone());
+                let value = term.variable(span).summed(span);
+                IntKind::Sum(vec![term], value)
+            }
+            kind => kind.clone(),
+        };
+        IntExpr::new(kind, span)
     }
 
     fn is_only_int(&self, ty: &Type) -> bool {

@@ -120,6 +120,14 @@ pub enum ExprKind {
     Comprehension(Vec<Decl>, Formula),
     /// The value in that state.
     At(State, Expr),
+    /// The integers from one to the other, both included, whether or not they are in `Int`.
+    /// No Alloy text spells this or the next two: a check of Rust code puts them in.
+    Interval(IntExpr, IntExpr),
+    /// The integers in any column of a relation.
+    IntegersIn(Expr),
+    /// Of each row of a binary relation, the pair whose second atom is numbered first. That order
+    /// is arbitrary, so it serves only to pick one member of each class of an equivalence.
+    FirstInRows(Expr),
 }
 
 #[derive(Clone, Debug)]

@@ -69,6 +69,9 @@ impl Expr {
                 E::Comprehension(map_decls(decls, with), with.formula(body))
             }
             E::At(state, operand) => E::At(*state, with.expr(operand)),
+            E::Interval(low, high) => E::Interval(with.int(low), with.int(high)),
+            E::IntegersIn(operand) => E::IntegersIn(with.expr(operand)),
+            E::FirstInRows(operand) => E::FirstInRows(with.expr(operand)),
             E::Relation { .. }
             | E::Var { .. }
             | E::None { .. }

@@ -147,7 +147,11 @@ impl Kind for ExprKind {
             .for_each(|decl| visit(Child::Expr(&decl.bound)));
         match self {
             Self::Int(value) => visit(Child::Int(value)),
-            Self::Unary(_, operand) | Self::At(_, operand) => visit(Child::Expr(operand)),
+            Self::Unary(_, operand)
+            | Self::At(_, operand)
+            | Self::IntegersIn(operand)
+            | Self::FirstInRows(operand) => visit(Child::Expr(operand)),
+            Self::Interval(low, high) => [low, high].map(Child::Int).into_iter().for_each(visit),
             Self::Binary(_, left, right) => {
                 [left, right].map(Child::Expr).into_iter().for_each(visit)
             }
@@ -201,8 +205,10 @@ impl Kind for ExprKind {
             | Self::SeqIndices
             | Self::Strings
             | Self::Str(_)
-            | Self::Int(_) => 1,
-            Self::Iden | Self::IntNext | Self::Unary(..) => 2,
+            | Self::Int(_)
+            | Self::Interval(..)
+            | Self::IntegersIn(_) => 1,
+            Self::Iden | Self::IntNext | Self::Unary(..) | Self::FirstInRows(_) => 2,
             Self::Binary(BinaryOp::Join, left, right) => left.arity() + right.arity() - 2,
             Self::Binary(BinaryOp::Product, left, right) => left.arity() + right.arity(),
             Self::Binary(BinaryOp::DomainRestriction, _, relation)

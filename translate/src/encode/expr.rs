@@ -107,6 +107,9 @@ impl Translator<'_> {
                 self.comprehension(decls, body, expr.arity())?
             }
             ExprKind::At(..) => return Err(needs_two_states(span)),
+            ExprKind::Interval(low, high) => self.interval(low, high, span)?,
+            ExprKind::IntegersIn(relation) => self.integers_in(relation)?,
+            ExprKind::FirstInRows(pairs) => self.first_in_rows(pairs)?,
         }))
     }
 

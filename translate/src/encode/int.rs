@@ -10,7 +10,7 @@ use crate::circuit::{Gate, Unary};
 use crate::error::{Error, Result};
 
 impl Translator<'_> {
-    fn arithmetic(&mut self) -> Arithmetic<'_> {
+    pub fn arithmetic(&mut self) -> Arithmetic<'_> {
         Arithmetic {
             circuit: &mut self.circuit,
             integers: &self.problem.scope.integers,
@@ -32,7 +32,7 @@ impl Translator<'_> {
         Ok(Matrix::gathered(&mut self.circuit, 1, entries).functional_if(true))
     }
 
-    fn int(&mut self, int: &IntExpr) -> Result<Number> {
+    pub fn int(&mut self, int: &IntExpr) -> Result<Number> {
         let key = self.instantiation(Child::Int(int));
         if let Some(number) = key.as_ref().and_then(|key| self.cache.ints.get(key)) {
             return Ok(number.clone());

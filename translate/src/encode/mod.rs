@@ -1,6 +1,7 @@
 //! From a problem and its bounds to a circuit.
 
 mod closure;
+mod exact;
 mod expr;
 mod formula;
 mod int;

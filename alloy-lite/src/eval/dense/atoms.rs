@@ -26,7 +26,7 @@ pub(super) struct Census {
     pub numbers: u64,
     /// `strings`, and the strings that were only mentioned.
     texts: u64,
-    /// Whether an integer was met that an `i64` cannot hold.
+    /// Whether an integer was met that an `i64` cannot hold, or an interval that a word cannot.
     pub has_overflowed: bool,
 }
 
@@ -103,6 +103,14 @@ impl Atoms {
             return guess;
         }
         self.unusual_number(value)
+    }
+
+    pub fn interval(&mut self, low: i64, high: i64) -> u64 {
+        if high.saturating_sub(low) >= 64 {
+            self.census.has_overflowed = true;
+            return 0;
+        }
+        (low..=high).fold(0, |set, value| set | 1 << self.number(value))
     }
 
     fn unusual_number(&mut self, value: i64) -> usize {

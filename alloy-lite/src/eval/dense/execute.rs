@@ -86,9 +86,15 @@ impl<'m> Execution<'m> {
                     (body, code) = rest.split_at(instruction.body as usize);
                     self.repeat(fold, instruction, body)
                 }
-                Op::AtomOf | Op::Arithmetic(_) | Op::SeqIndices | Op::Min | Op::Max => {
-                    self.calculate(instruction)
+                Op::IntegersIn => {
+                    self.table(a, instruction.arities[1]).atoms() & self.atoms.census.numbers
                 }
+                Op::AtomOf
+                | Op::Arithmetic(_)
+                | Op::Interval
+                | Op::SeqIndices
+                | Op::Min
+                | Op::Max => self.calculate(instruction),
                 Op::Combine(logic) if instruction.arities[0] == 2 => {
                     (self.pairs(instruction.out)).combine(logic, self.pairs(a), self.pairs(b));
                     continue;
@@ -111,6 +117,7 @@ impl<'m> Execution<'m> {
             Op::Min => members.min().unwrap_or(0),
             Op::Max => members.max().unwrap_or(0),
             Op::AtomOf => return 1 << self.atoms.number(a),
+            Op::Interval => return self.atoms.interval(a, b),
             Op::Arithmetic(op) => {
                 let result = op.apply(a.into(), b.into(), &self.program.integers);
                 self.atoms.narrow(result)

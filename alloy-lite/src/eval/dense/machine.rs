@@ -20,8 +20,7 @@ impl Slot {
         Self(at)
     }
 
-    /// If no formula reads the relation, its tuples need not be inserted. Its integers and strings
-    /// still belong to `Int` and `String`, so name them to the machine.
+    /// If no formula reads the relation, its tuples need not be inserted.
     pub fn is_read(self) -> bool {
         self != Self::UNREAD
     }

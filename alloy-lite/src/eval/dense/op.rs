@@ -113,6 +113,10 @@ pub(super) enum Op {
     Strings,
     SeqIndices,
     IntNext,
+    /// The integers from one to the other.
+    Interval,
+    /// The integers in any column of a set or a table.
+    IntegersIn,
     Min,
     Max,
     /// The number of tuples in a set or a table.

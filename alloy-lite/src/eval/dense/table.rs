@@ -227,6 +227,12 @@ impl<'m> Table<'m> {
         bits(self.heads()).map(|atom| self.tails(atom).size()).sum()
     }
 
+    /// The atoms of all columns.
+    pub fn atoms(self) -> u64 {
+        let heads = bits(self.heads()).filter(|_| self.arity > 1);
+        heads.fold(self.heads(), |atoms, head| atoms | self.tails(head).atoms())
+    }
+
     pub fn copy(self, from: Self) {
         self.keep_tails(from, !0);
     }

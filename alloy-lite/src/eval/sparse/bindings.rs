@@ -104,6 +104,7 @@ impl<'a> Evaluator<'a> {
             return visit(self);
         };
         let bound = self.rel(&decl.bound)?;
+        self.spend_on_bindings(decl, bound.len())?;
         let mut values = match self.bindings.suggestions.get(&decl.var) {
             Some(values) if only_suggested => allowed(values, decl, &bound),
             _ => self.values_of(decl, &bound)?,
@@ -143,7 +144,7 @@ impl<'a> Evaluator<'a> {
         };
         let subsets: usize = 1 << bound.len().min(SUBSET_BITS + 1);
         if self.bindings.subsets_listed + subsets > 1 << SUBSET_BITS {
-            return Err(too_many_subsets(decl, bound));
+            return Err(self.too_costly(too_many_subsets(decl, bound)));
         }
         self.bindings.subsets_listed += subsets;
         Ok(Box::new(
@@ -177,11 +178,10 @@ fn subset(bound: &Rel, mut members: usize) -> Rel {
     })
 }
 
-fn too_many_subsets(decl: &Decl, bound: &Rel) -> Box<Diagnostic> {
-    let error = Diagnostic::error("too many subsets to evaluate this quantifier")
+fn too_many_subsets(decl: &Decl, bound: &Rel) -> Diagnostic {
+    Diagnostic::error("too many subsets to evaluate this quantifier")
         .label(decl.bound.span(), format!("has {} tuples", bound.len()))
         .help(format!(
             "one evaluation lists at most 2^{SUBSET_BITS} subsets"
-        ));
-    Box::new(error)
+        ))
 }

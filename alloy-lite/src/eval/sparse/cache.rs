@@ -36,6 +36,7 @@ impl Evaluator<'_> {
         {
             return Ok(value.clone());
         }
+        self.spend(1, term.span())?;
         let value = compute(self)?;
         shelf(&mut self.cache)
             .entry(key)

@@ -11,7 +11,15 @@ impl Evaluator<'_> {
     pub(super) fn rel(&mut self, expr: &Expr) -> Outcome<Rel> {
         match expr.kind() {
             ExprKind::Var { var, .. } => self.variable(*var, expr),
-            _ => self.cached(expr, |cache| &mut cache.exprs, |this| this.compute(expr)),
+            _ => self.cached(
+                expr,
+                |cache| &mut cache.exprs,
+                |this| {
+                    let value = this.compute(expr)?;
+                    this.spend(value.len(), expr.span())?;
+                    Ok(value)
+                },
+            ),
         }
     }
 
@@ -41,6 +49,20 @@ impl Evaluator<'_> {
             }
             E::Comprehension(decls, body) => self.comprehension(expr.arity(), decls, body),
             E::At(state, operand) => self.in_state(*state, |this| this.rel(operand)),
+            E::Interval(low, high) => {
+                let (low, high) = (self.number(low)?, self.number(high)?);
+                self.interval(low, high, expr.span())
+            }
+            E::IntegersIn(operand) => {
+                let atoms = Rel::new(1, self.rel(operand)?.atoms().to_vec());
+                Ok(atoms.filter(|tuple| self.int_of(tuple[0]).is_some()))
+            }
+            E::FirstInRows(pairs) => {
+                let mut row = None;
+                Ok(self
+                    .rel(pairs)?
+                    .filter(|pair| row.replace(pair[0]) != Some(pair[0])))
+            }
         }
     }
 

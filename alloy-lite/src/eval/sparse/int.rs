@@ -22,8 +22,9 @@ impl Evaluator<'_> {
             }
             IntKind::SumOf(set) => {
                 let set = self.rel(set)?;
-                let mut values = set.atoms().iter().filter_map(|&atom| self.int_of(atom));
-                values.try_fold(0, |sum, value| self.apply(IntOp::Add, sum, value, span))
+                set.atoms().iter().try_fold(0, |sum, &atom| {
+                    self.apply(IntOp::Add, sum, self.int_of(atom).unwrap_or(0), span)
+                })
             }
             IntKind::Sum(decls, body) => {
                 let mut sum = 0;
@@ -45,7 +46,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn apply(&self, op: IntOp, left: i128, right: i128, span: Span) -> Outcome<i128> {
+    fn apply(&mut self, op: IntOp, left: i128, right: i128, span: Span) -> Outcome<i128> {
         op.apply(left, right, &self.integers).ok_or_else(|| {
             let error = Diagnostic::error("this arithmetic has no exact result")
                 .label(span, format!("its operands are {left} and {right}"))
@@ -53,7 +54,16 @@ impl Evaluator<'_> {
                     "a result must fit in an `i128`, a shift's distance cannot be negative, \
                      and `>>>` cannot shift a negative value",
                 );
-            Box::new(error)
+            let is_shift = matches!(
+                op,
+                IntOp::ShiftLeft | IntOp::ShiftRight | IntOp::ShiftRightUnsigned
+            );
+            let is_overflow = !is_shift || op == IntOp::ShiftLeft && right >= 0;
+            if is_overflow {
+                self.too_costly(error)
+            } else {
+                Box::new(error)
+            }
         })
     }
 }

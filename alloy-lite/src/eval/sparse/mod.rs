@@ -2,6 +2,7 @@
 
 mod bindings;
 mod cache;
+mod cost;
 mod cycles;
 mod explain;
 mod expr;
@@ -21,6 +22,7 @@ use crate::{
 };
 use bindings::Bindings;
 use cache::Cache;
+use cost::Cost;
 use narrow::Narrowing;
 use rel::Rel;
 
@@ -45,6 +47,7 @@ pub struct Evaluator<'a> {
     bindings: Bindings,
     cache: Cache,
     narrowing: Narrowing,
+    cost: Cost,
 }
 
 impl<'a> Evaluator<'a> {
@@ -81,6 +84,7 @@ impl<'a> Evaluator<'a> {
             bindings: Bindings::default(),
             cache: Cache::default(),
             narrowing: Narrowing::default(),
+            cost: Cost::default(),
         }
     }
 

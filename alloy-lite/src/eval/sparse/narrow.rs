@@ -130,6 +130,7 @@ impl<'a> Evaluator<'a> {
             }
             return is_done;
         };
+        self.spend_on_bindings(decl, runs.iter().map(|run| run.len()).sum())?;
         let positions = runs.into_iter().flatten().map(|rank| sorted[rank].1);
         let value = |position| Rel::single(bound.tuple(position));
         if is_ordered {

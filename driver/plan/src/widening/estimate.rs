@@ -134,7 +134,8 @@ impl<'a> Estimator<'a> {
             ExprKind::SeqIndices => any(vec![self.column(Column::SeqIndex)]),
             ExprKind::Strings | ExprKind::Str(_) => any(vec![self.column(Column::String)]),
             ExprKind::Int(value) => single(self.int(value)),
-            ExprKind::At(_, operand) => self.expr(operand),
+            ExprKind::At(_, operand) | ExprKind::FirstInRows(operand) => self.expr(operand),
+            ExprKind::Interval(..) | ExprKind::IntegersIn(_) => any(vec![self.source(Source::Int)]),
             ExprKind::Unary(op, operand) => {
                 let columns = self.expr(operand).columns;
                 any(match op {

@@ -206,6 +206,15 @@ impl<'a> Lowering<'a> {
             E::IfElse(test, a, b) => self.if_else(test, Child::Expr(a), Child::Expr(b))?,
             E::Comprehension(decls, body) => self.comprehension(decls, body)?,
             E::At(_, operand) => self.expr(operand)?,
+            E::Interval(low, high) => {
+                let ends = [self.int(low)?, self.int(high)?];
+                self.graph.word(Op::Interval, &ends)
+            }
+            E::IntegersIn(operand) => {
+                let operand = self.expr(operand)?;
+                self.graph.word(Op::IntegersIn, &[operand])
+            }
+            E::FirstInRows(_) => return Err(DoesNotFit),
         })
     }
 
