@@ -22,6 +22,8 @@ pub struct Diagnostic {
     pub message: String,
     /// The first label is the place of the fault; the others explain it.
     pub labels: Vec<Label>,
+    /// What helps to understand it, such as an input that shows it.
+    pub notes: Vec<String>,
     pub help: Vec<String>,
 }
 
@@ -31,6 +33,7 @@ impl Diagnostic {
             severity: Severity::Error,
             message: message.into(),
             labels: Vec::new(),
+            notes: Vec::new(),
             help: Vec::new(),
         }
     }
@@ -85,6 +88,9 @@ impl Diagnostic {
                     .path(&file.name)
                     .annotations(annotations),
             );
+        }
+        for note in &self.notes {
+            group = group.element(Level::NOTE.message(note));
         }
         for help in &self.help {
             group = group.element(Level::HELP.message(help));

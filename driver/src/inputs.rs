@@ -48,6 +48,7 @@ impl<T: Relational> Inputs<T> {
 fn plan<T: Relational>(settings: &Settings) -> Result<(Plan, Converter<T>), Error> {
     let converter = Converter::<T>::new("self")?;
     let plan = Plan::new(converter.schema(), settings, Mode::Call)?;
+    plan.check_precondition(&Interrupt::default())?;
     Ok((plan, converter))
 }
 

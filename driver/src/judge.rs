@@ -1,22 +1,19 @@
 //! Judging the two states of a call by the plan's obligations.
 
-use alloy_lite::{Child, ExprKind, Formula, Machine, Program, Scope, Slot, State};
+use alloy_lite::{Machine, Program, Relation, Scope, Slot, State};
+use smallscope_plan::tuples::{self, Writer};
+use smallscope_plan::{GuardSet, Plan, Revision, Snapshot};
 use smallscope_runtime::Heap;
 
 use crate::Error;
-use smallscope_plan::GuardSet;
-use smallscope_plan::Plan;
-use smallscope_plan::Revision;
-use smallscope_plan::Snapshot;
-use smallscope_plan::tuples::{self, Writer};
 
-/// One for each thread. It allocates only for an input that a [`Machine`] cannot judge.
+/// One for each thread. It takes heaps of any size and values, and allocates only for those that a
+/// [`Machine`] cannot judge.
 pub(crate) struct Judge<'p> {
     plan: &'p Plan,
-    /// By `max_seq`; None if the formulas do not fit.
-    compiled: Vec<(usize, Option<Compiled>)>,
-    /// If not, one machine serves however long the call makes a sequence.
-    reads_seq_indices: bool,
+    /// It is made again whenever a guard is met. The inner None says that the formulas do not fit.
+    compiled: Option<Option<Compiled>>,
+    step_limit: Option<u64>,
     renumbered: Vec<usize>,
     broken: Vec<usize>,
     /// The plan's guards that have not been true yet. Each is evaluated after the obligations.
@@ -29,26 +26,28 @@ struct Compiled {
     after: Writer<Slot>,
     /// The revision that the machine has as its state before, if it can keep it.
     held: Option<u64>,
-    /// The position of the formula that says that `Int` lacks what a condition looks for.
-    falls_short: Option<usize>,
+    /// The positions of the formulas that say where the obligations are defined.
+    definedness: std::ops::Range<usize>,
+    /// Where `byValue` goes in each state, if a formula reads it.
+    by_value: Option<[Option<Slot>; 2]>,
 }
 
 impl<'p> Judge<'p> {
     pub fn new(plan: &'p Plan) -> Self {
-        let mut reads_seq_indices = false;
-        for obligation in &plan.obligations {
-            Child::Formula(&obligation.formula).for_each_descendant(&mut |term| {
-                reads_seq_indices |= matches!(term, Child::Expr(expr) if matches!(expr.kind(), ExprKind::SeqIndices));
-            });
-        }
         Self {
             plan,
-            compiled: Vec::new(),
-            reads_seq_indices,
+            compiled: None,
+            step_limit: None,
             renumbered: Vec::new(),
             broken: Vec::new(),
             unmet_guards: (0..plan.guards.len()).collect(),
         }
+    }
+
+    /// Past this many steps of the general evaluator for one input, judging gives an error that
+    /// [is too costly](Error::is_too_costly).
+    pub fn limit_steps(&mut self, step_limit: Option<u64>) {
+        self.step_limit = step_limit;
     }
 
     /// The guards that were true of some input so far.
@@ -97,28 +96,26 @@ impl<'p> Judge<'p> {
         after: &Heap,
     ) -> Option<()> {
         let plan = self.plan;
-        let max_seq = if self.reads_seq_indices {
-            tuples::max_seq(plan, after)
-        } else {
-            plan.problem.scope.max_seq
-        };
-        let known = self.compiled.iter().position(|known| known.0 == max_seq);
-        let position = known.unwrap_or_else(|| {
-            let compiled = Compiled::new(plan, max_seq, &self.unmet_guards);
-            self.compiled.push((max_seq, compiled));
-            self.compiled.len() - 1
-        });
-        let compiled = self.compiled[position].1.as_mut()?;
-        compiled.start(before, revision);
+        let compiled = self
+            .compiled
+            .get_or_insert_with(|| Compiled::new(plan, &self.unmet_guards))
+            .as_mut()?;
+        // The strings of `byValue` are spelled anew for each input.
+        compiled.start(before, revision.filter(|_| compiled.by_value.is_none()));
         let machine = &mut compiled.machine;
         let objects = after.number_after(before, &mut self.renumbered);
         Machine::object(machine, plan.layout.constants.len() + objects - 1);
         compiled.after.write(after, &self.renumbered, machine);
-        machine.run().ok()?;
-        // Only a snapshot can give `Int` more members.
-        if compiled.falls_short.is_some_and(|own| machine.holds(own)) {
-            return None;
+        if let Some(places) = compiled.by_value {
+            tuples::write_by_value(plan, [before, after], &self.renumbered, places, machine);
         }
+        machine.run().ok()?;
+        // Only the general evaluator can say why an obligation is undefined.
+        compiled
+            .definedness
+            .clone()
+            .all(|own| machine.holds(own))
+            .then_some(())?;
         self.broken
             .extend((0..plan.obligations.len()).filter(|&index| !machine.holds(index)));
         let (watched, mut positions) = (self.unmet_guards.len(), plan.obligations.len()..);
@@ -128,21 +125,21 @@ impl<'p> Judge<'p> {
                 .is_some_and(|position| machine.holds(position))
         });
         if self.unmet_guards.len() < watched {
-            self.compiled.clear();
+            self.compiled = None;
         }
         Some(())
     }
 
     #[cold]
     fn by_evaluator(&mut self, before: &Heap, after: &Heap) -> Result<(), Error> {
-        let snapshot = Snapshot::new(self.plan, before, after);
+        let snapshot = Snapshot::new(self.plan, before, after).limit_steps(self.step_limit);
         self.broken = snapshot.broken(0..self.plan.obligations.len())?;
         let mut evaluator = snapshot.evaluator();
         let watched = self.unmet_guards.len();
         self.unmet_guards
-            .retain(|&guard| evaluator.formula(&self.plan.guards[guard].formula) == Ok(false));
+            .retain(|&guard| evaluator.formula(&self.plan.guards[guard].formula) != Ok(true));
         if self.unmet_guards.len() < watched {
-            self.compiled.clear();
+            self.compiled = None;
         }
         Ok(())
     }
@@ -150,30 +147,29 @@ impl<'p> Judge<'p> {
 
 impl Compiled {
     #[cold]
-    fn new(plan: &Plan, max_seq: usize, guards: &[usize]) -> Option<Self> {
-        let mut formulas: Vec<Formula> = plan
+    fn new(plan: &Plan, guards: &[usize]) -> Option<Self> {
+        let obligations = plan
             .obligations
             .iter()
-            .map(|obligation| obligation.formula.clone())
-            .chain(
-                guards
-                    .iter()
-                    .map(|&guard| plan.guards[guard].formula.clone()),
-            )
-            .collect();
-        let falls_short = plan.ranging.falls_short().map(|formula| {
-            formulas.push(formula);
-            formulas.len() - 1
+            .map(|obligation| &obligation.formula);
+        let watched = guards.iter().map(|&guard| &plan.guards[guard].formula);
+        let mut formulas = Vec::from_iter(obligations.chain(watched).cloned());
+        let first_definedness = formulas.len();
+        formulas.extend(
+            plan.obligations
+                .iter()
+                .filter_map(|obligation| obligation.defined.clone()),
+        );
+        let scope = Scope {
+            max_seq: usize::MAX,
+            ..plan.problem.scope.clone()
+        };
+        let program = Program::compile(&plan.model, &scope, &formulas).ok()?;
+        let by_value = plan.layout.by_value.map(|field| {
+            [State::Before, State::After].map(|state| {
+                Some(program.slot(state, Relation::Field(field))).filter(|slot| slot.is_read())
+            })
         });
-        let program = Program::compile(
-            &plan.model,
-            &Scope {
-                max_seq,
-                ..plan.problem.scope.clone()
-            },
-            &formulas,
-        )
-        .ok()?;
         let [before, after] = [State::Before, State::After].map(|state| {
             Writer::new(
                 plan,
@@ -190,7 +186,8 @@ impl Compiled {
             before,
             after,
             held: None,
-            falls_short,
+            definedness: first_definedness..formulas.len(),
+            by_value: by_value.filter(|places| *places != [None; 2]),
         })
     }
 

@@ -12,7 +12,7 @@ use smallscope_plan::extent::Extent;
 use smallscope_plan::ownership::{self, OF_THE_SCOPE, Rule};
 use smallscope_plan::settings::Settings;
 use smallscope_plan::{
-    Error, Meanings, Mode, Plan, Snapshot, TwoStates, input_settings, ranges, room, states,
+    Error, Meanings, Mode, Plan, Snapshot, TwoStates, input_settings, ranges, states,
 };
 use smallscope_report::Record;
 use smallscope_report::describe::{input_state, unjudged};
@@ -184,9 +184,7 @@ impl Inquiry {
         self.with_binder(|binder| {
             let bound = |name: &String| {
                 let (func, body) = binder.predicate(name)?;
-                let (body, longest) =
-                    (binder.apply(func, body)?.body, self.problem().scope.max_seq);
-                Ok(room::for_longer_sequences(binder.model, &body, longest))
+                self.plan.with_all_integers(&binder.apply(func, body)?.body)
             };
             predicates.iter().map(bound).collect()
         })

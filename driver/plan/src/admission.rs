@@ -4,60 +4,74 @@ use alloy_lite::{Formula, Relation};
 use smallscope_runtime::{Heap, Representation};
 
 use super::ownership::{FACTS_FILE, OF_THE_SCOPE};
-use super::{Obligation, Plan, excerpt};
+use super::{Mode, Obligation, Plan, excerpt};
 use crate::Error;
 use crate::Snapshot;
 
 impl Plan {
-    /// Why `heap` is no input at any scope, if it is none. It must fit the schema.
+    /// Whether `heap` meets the precondition, the facts and the rules of its types, whatever its size
+    /// and values. It must fit the schema.
+    pub fn admits(&self, heap: &Heap, step_limit: Option<u64>) -> Result<bool, Error> {
+        Ok(self.first_unmet(heap, step_limit)?.is_none())
+    }
+
+    /// Why the plan does not [admit](Self::admits) `heap`, if it does not.
     pub fn objection(&self, heap: &Heap) -> Result<Option<String>, Error> {
-        let snapshot = Snapshot::new(self, heap, &heap.unchanged());
-        let (mut evaluator, sources) = (snapshot.evaluator(), &self.model.sources);
-        let mut conditions: Vec<_> = self
-            .conditions()
-            .map(|formula| (self.reason(formula), formula))
-            .collect();
-        conditions.sort_by_key(|(reason, _)| reason.is_none());
-        for (reason, formula) in conditions {
-            // The types' rules give each parameter objects of its own.
-            let is_aliased = matches!(heap.representation(), Representation::Aliased(..));
-            if reason.is_some_and(|reason| is_aliased || OF_THE_SCOPE.contains(&reason))
-                || evaluator
-                    .formula(formula)
-                    .map_err(|diagnostic| Error::at(diagnostic, sources))?
-            {
-                continue;
+        let sources = &self.model.sources;
+        let objection = |formula: Formula| match self.reason(&formula) {
+            Some(reason) => format!("the types have changed: it breaks their rule \"{reason}\""),
+            None => {
+                let (text, place) = (
+                    excerpt(sources, formula.span()),
+                    sources.location(formula.span()),
+                );
+                format!("it no longer meets the precondition `{text}` ({place})")
             }
-            let (text, place) = (
-                excerpt(sources, formula.span()),
-                sources.location(formula.span()),
-            );
-            return Ok(Some(match reason {
-                Some(reason) => {
-                    format!("the types have changed: it breaks their rule \"{reason}\"")
-                }
-                None => format!("it no longer meets the precondition `{text}` ({place})"),
-            }));
-        }
-        Ok(None)
+        };
+        Ok(self.first_unmet(heap, None)?.map(objection))
+    }
+
+    fn first_unmet(&self, heap: &Heap, step_limit: Option<u64>) -> Result<Option<Formula>, Error> {
+        let snapshot = Snapshot::new(self, heap, &Heap::new(&self.schema)).limit_steps(step_limit);
+        let mut conditions = self.conditions();
+        // The types' rules give each parameter objects of its own.
+        let is_aliased = matches!(heap.representation(), Representation::Aliased(..));
+        let is_lifted = |reason| is_aliased || OF_THE_SCOPE.contains(&reason);
+        conditions.retain(|own| !self.reason(&own.formula).is_some_and(is_lifted));
+        conditions.sort_by_key(|own| self.reason(&own.formula).is_none());
+        let broken = self.broken(&mut snapshot.evaluator(), &conditions)?;
+        Ok(broken
+            .first()
+            .map(|&position| conditions[position].formula.clone()))
     }
 
     /// Whether Rust's rules of ownership allow `heap`, whatever the spec and the scope say.
     pub fn fits_the_types(&self, heap: &Heap) -> Result<bool, Error> {
         let snapshot = Snapshot::new(self, heap, &Heap::new(&self.schema));
-        let mut evaluator = snapshot.evaluator();
-        let is_rule = |formula: &&Formula| {
-            (self.reason(formula)).is_some_and(|reason| !OF_THE_SCOPE.contains(&reason))
-        };
-        let mut verdicts = (self.conditions().filter(is_rule)).map(|rule| evaluator.formula(rule));
-        let verdict = verdicts.find(|verdict| *verdict != Ok(true));
-        (verdict.unwrap_or(Ok(true)))
-            .map_err(|diagnostic| Error::at(diagnostic, &self.model.sources))
+        let mut rules = self.conditions();
+        rules.retain(|own| {
+            self.reason(&own.formula)
+                .is_some_and(|reason| !OF_THE_SCOPE.contains(&reason))
+        });
+        Ok(self.broken(&mut snapshot.evaluator(), &rules)?.is_empty())
     }
 
-    fn conditions(&self) -> impl Iterator<Item = &Formula> {
-        let facts = self.problem.model.facts.iter().map(|fact| &fact.formula);
-        facts.chain(&self.problem.goals)
+    /// What an input must meet, in the forms that the evaluator reads.
+    fn conditions(&self) -> Vec<Obligation> {
+        let assumed = self.assumptions.iter().filter(|_| self.mode == Mode::Call);
+        let is_assumed = |span| {
+            assumed
+                .clone()
+                .any(|own| own.is_fact && own.formula.span() == span)
+        };
+        let facts = self
+            .problem
+            .model
+            .facts
+            .iter()
+            .filter(|fact| !is_assumed(fact.formula.span()));
+        let facts = facts.map(|fact| Obligation::of_fact(&fact.name, fact.formula.clone()));
+        facts.chain(assumed.clone().cloned()).collect()
     }
 
     /// The comment on a fact that the Rust types or the scope gave.
@@ -90,17 +104,8 @@ impl Plan {
 
     /// A plan that demands of the state before what this one assumes of it, with or without the facts.
     pub fn demanding_its_precondition(mut self, with_facts: bool) -> Self {
-        let facts = if with_facts {
-            0
-        } else {
-            self.problem.model.facts.len()
-        };
-        let demand = |formula: &Formula| Obligation {
-            name: String::new(),
-            formula: formula.clone(),
-            is_fact: false,
-        };
-        self.obligations = self.conditions().skip(facts).map(demand).collect();
+        self.obligations = self.conditions();
+        self.obligations.retain(|own| with_facts || !own.is_fact);
         self
     }
 }

@@ -149,7 +149,7 @@ impl Binder<'_> {
         Ok((bounds, body))
     }
 
-    fn argument_for(&self, func: &Func, position: usize) -> Result<usize, Diagnostic> {
+    pub(crate) fn argument_for(&self, func: &Func, position: usize) -> Result<usize, Diagnostic> {
         let schema = self.spelling.schema;
         let fields = &schema.sig(SigId::CALL).fields;
         let find = |name: &str| {

@@ -1,24 +1,45 @@
 //! What a check assumes of an input, and what it demands of the outcome.
 
-use std::collections::BTreeSet;
-
 use alloy_lite::{
-    Diagnostic, Expr, ExprKind, Fact, FactOrigin, FileId, Formula, FormulaKind, Relation, State,
+    Diagnostic, Expr, ExprKind, Fact, FactOrigin, FileId, Formula, FormulaKind, FuncId, Relation,
+    State,
 };
-use smallscope_runtime::{Passing, Target};
+use smallscope_runtime::{Passing, SigId, Target};
 
 use super::bind::{Applied, Binder};
 use super::conjuncts::{self, Conjunct, in_state};
+use super::exact::{Exact, timing, together};
 use super::reads::{Reads, mention_of_after};
-use super::{identity, lets, mismatch, room, states};
+use super::{Mode, mismatch, returned, states};
 use crate::settings::Settings;
 
 /// A formula that must hold of the two states.
+#[derive(Clone)]
 pub struct Obligation {
     pub name: String,
     pub formula: Formula,
+    /// Where this is false, the formula has no meaning. None if it always has one.
+    pub defined: Option<Formula>,
     /// Whether it is one of the spec's facts or declarations, rather than a postcondition.
     pub is_fact: bool,
+}
+
+impl Obligation {
+    pub(crate) fn new(name: String, formula: Formula) -> Self {
+        Self {
+            name,
+            formula,
+            defined: None,
+            is_fact: false,
+        }
+    }
+
+    pub(crate) fn of_fact(name: &str, formula: Formula) -> Self {
+        Self {
+            is_fact: true,
+            ..Self::new(name.to_owned(), formula)
+        }
+    }
 }
 
 #[derive(Default)]
@@ -26,8 +47,34 @@ pub(crate) struct Conditions {
     /// Beside the facts.
     pub assumed: Vec<Conjunct>,
     pub obligations: Vec<Obligation>,
-    /// On what may not mean what it seems to.
     pub notes: Vec<String>,
+    pub notes_on_failure: Vec<String>,
+    /// Whether a postcondition reads `result`.
+    reads_result: bool,
+}
+
+impl Conditions {
+    pub fn make_exact(
+        &mut self,
+        assumptions: &mut [Obligation],
+        mode: Mode,
+        exact: &mut Exact,
+    ) -> Result<(), Diagnostic> {
+        (assumptions.iter_mut().chain(&mut self.obligations))
+            .try_for_each(|own| exact.read(own))?;
+        // A comparison judges the precondition, whose conjuncts guard each other.
+        if mode == Mode::Compare {
+            let defined = together(
+                assumptions
+                    .iter()
+                    .map(|own| (&own.formula, own.defined.as_ref())),
+            );
+            self.obligations
+                .iter_mut()
+                .for_each(|own| own.defined.clone_from(&defined));
+        }
+        Ok(())
+    }
 }
 
 pub(crate) struct Gatherer<'a> {
@@ -35,8 +82,6 @@ pub(crate) struct Gatherer<'a> {
     pub reads: Reads<'a>,
     /// The files from this one on were generated.
     pub first_generated: FileId,
-    /// The most items of a sequence in an input.
-    pub max_seq: usize,
 }
 
 impl Gatherer<'_> {
@@ -55,14 +100,11 @@ impl Gatherer<'_> {
 
     pub fn assumptions(&self, conditions: &Conditions) -> Vec<Obligation> {
         let conjuncts = conditions.assumed.iter();
-        let conjuncts = conjuncts.map(|conjunct| (&conjunct.name, &conjunct.formula, false));
-        let facts = self.facts().map(|fact| (&fact.name, &fact.formula, true));
-        let assumption = |(name, formula, is_fact): (&String, &Formula, bool)| Obligation {
-            name: name.clone(),
-            formula: formula.clone(),
-            is_fact,
-        };
-        let mut assumptions: Vec<Obligation> = conjuncts.chain(facts).map(assumption).collect();
+        let conjuncts = conjuncts.map(|own| Obligation::new(own.name.clone(), own.formula.clone()));
+        let facts = self
+            .facts()
+            .map(|fact| Obligation::of_fact(&fact.name, fact.formula.clone()));
+        let mut assumptions: Vec<Obligation> = conjuncts.chain(facts).collect();
         conjuncts::make_distinct(
             assumptions
                 .iter_mut()
@@ -86,10 +128,22 @@ impl Gatherer<'_> {
         }
         for fact in self.facts() {
             refuse_after(&fact.formula, "a fact")?;
-            self.reads.refuse_mixing(&fact.formula)?;
+
             self.demand_after(&fact.name, &fact.formula, true, &mut conditions);
         }
-        conditions.notes.extend(self.doubts(&conditions));
+        mismatch::misnamed_sigs(&self.binder, self.facts())?;
+        if settings.is_test && !conditions.reads_result {
+            let returns_true = || {
+                self.binder
+                    .returns_true()
+                    .filter(|_| settings.spec.is_none())
+            };
+            conditions
+                .obligations
+                .extend(self.binder.returns_ok().or_else(returns_true));
+        } else if !conditions.reads_result && returned::ok_variant(self.reads.schema).is_some() {
+            conditions.notes.push(returned::UNREAD_RESULT.to_owned());
+        }
         conjuncts::make_distinct(
             conditions
                 .obligations
@@ -99,21 +153,32 @@ impl Gatherer<'_> {
         Ok(conditions)
     }
 
-    fn doubts(&self, conditions: &Conditions) -> BTreeSet<String> {
-        let assumed = conditions.assumed.iter().map(|conjunct| &conjunct.formula);
-        let demanded = conditions.obligations.iter().map(|own| &own.formula);
-        let of_formula = |formula| identity::notes(&self.reads, formula);
-        let Binder {
-            spelling,
-            model,
-            layout,
-        } = self.binder;
-        let misnamed = mismatch::misnamed_sigs(spelling, model, layout);
-        assumed
-            .chain(demanded)
-            .flat_map(of_formula)
-            .chain(misnamed)
-            .collect()
+    /// The refusal of a spec that would leave the check just as it is without one.
+    pub fn unused_spec(&self, settings: &Settings) -> Option<Diagnostic> {
+        let model = self.binder.model;
+        let names_a_condition = [&settings.invariants, &settings.pres, &settings.posts]
+            .iter()
+            .any(|names| !names.is_empty());
+        let narrows = |fact: &Fact| match fact.origin {
+            FactOrigin::Field(field) => mismatch::is_narrower(&self.binder, field),
+            _ => self
+                .reads
+                .depends_on_the_call(&in_state(State::After, &fact.formula)),
+        };
+        (settings.spec.is_some() && !names_a_condition && !self.facts().any(narrows))
+            .then_some(())?;
+        let refusal = Diagnostic::error(format!(
+            "nothing in {} is checked",
+            model.sources.files()[0].name
+        ));
+        let is_predicate = |func: &&alloy_lite::Func| {
+            func.span.file == FileId::new(0) && matches!(func.body, alloy_lite::Body::Formula(_))
+        };
+        Some(match model.funcs.iter().rfind(is_predicate) {
+        Some(func) => refusal.label(func.span, "a predicate counts only if the check names it")
+            .help(format!("name it as in `post = \"{}\"`, or as a `pre` or an `invariant`", func.name)),
+        None => refusal.help("it has no predicate, and no fact on the function's types: add one, or leave the spec out"),
+    })
     }
 
     /// The result must be true just where the facts and the preconditions all hold.
@@ -135,13 +200,8 @@ impl Gatherer<'_> {
             .to(assumed[assumed.len() - 1].formula.span());
         assumed.extend(declared.chunk_by(|a, b| a.origin == b.origin).map(as_one));
         let accepted = self.result_is_true(span)?;
-        let obligation = |name, guard: &Formula, claim: &Formula| Obligation {
-            name,
-            formula: Formula::new(
-                FormulaKind::Implies(guard.clone(), claim.clone()),
-                claim.span(),
-            ),
-            is_fact: false,
+        let obligation = |name, guard: &Formula, claim: &Formula| {
+            Obligation::new(name, crate::exact::terms::implies(guard, claim))
         };
         let too_lax = |conjunct: &Conjunct| {
             obligation(
@@ -173,7 +233,7 @@ impl Gatherer<'_> {
         Ok(Conditions {
             assumed,
             obligations,
-            notes: Vec::new(),
+            ..Conditions::default()
         })
     }
 
@@ -226,30 +286,45 @@ impl Gatherer<'_> {
     }
 
     fn conjuncts(&self, applied: &Applied) -> Result<Vec<Conjunct>, Diagnostic> {
-        self.reads.refuse_empty_readings(&applied.body)?;
+        self.reads.refuse_unknown_sigs(&applied.body)?;
         let bounds = applied.bounds.iter().map(|bound| self.bound(bound));
-        let model = self.binder.model;
-        let parts = conjuncts::split(model, applied.func, &applied.body).into_iter();
-        let with_room = |Conjunct { name, formula }| Conjunct {
-            formula: room::for_longer_sequences(model, &formula, self.max_seq),
-            name,
-        };
-        Ok(bounds.chain(parts.map(with_room)).collect())
+        Ok(bounds
+            .chain(conjuncts::split(
+                self.binder.model,
+                applied.func,
+                &applied.body,
+            ))
+            .collect())
     }
 
     fn bound(&self, formula: &Formula) -> Conjunct {
-        let model = self.binder.model;
         Conjunct {
-            name: conjuncts::excerpt(&model.sources, formula.span()),
-            formula: room::for_longer_sequences(model, formula, self.max_seq),
+            name: conjuncts::excerpt(&self.binder.model.sources, formula.span()),
+            formula: formula.clone(),
         }
     }
 
     fn invariant(&self, name: &str, conditions: &mut Conditions) -> Result<(), Diagnostic> {
+        let (func, body) = self.binder.predicate(name)?;
+        refuse_after(body, "a precondition or an invariant")?;
+        self.reads.refuse_unknown_sigs(body)?;
+        let mut of_result = returned::invariant_of_result(&self.binder, &self.reads, func, body);
+        let (schema, is_of_result) = (self.reads.schema, !of_result.is_empty());
+        // A constructor has no argument of the invariant's type.
+        if is_of_result
+            && self
+                .binder
+                .argument_for(self.binder.model.func(func), 0)
+                .ok()
+                .is_none_or(|field| Some(field) == schema.result())
+        {
+            conditions.obligations.append(&mut of_result);
+            return Ok(());
+        }
         let applied = self.precondition(name)?;
-        let schema = self.reads.schema;
         let is_consumed = |&field: &usize| schema.parameters[field] == Passing::Value;
-        if !applied.arguments.is_empty() && applied.arguments.iter().all(is_consumed) {
+        let is_gone = !applied.arguments.is_empty() && applied.arguments.iter().all(is_consumed);
+        if is_gone && !is_of_result {
             return Err(Diagnostic::error(format!(
                 "the invariant `{name}` cannot be checked after the call"
             ))
@@ -261,13 +336,38 @@ impl Gatherer<'_> {
                 "make it a precondition, and write `after {name}[result]` in a postcondition"
             )));
         }
-        self.reads
-            .refuse_empty_readings(&in_state(State::After, &applied.body))?;
         for conjunct in self.conjuncts(&applied)? {
-            self.demand_after(&conjunct.name, &conjunct.formula, false, conditions);
+            if !is_gone {
+                self.demand_after(&conjunct.name, &conjunct.formula, false, conditions);
+            }
             conditions.assumed.push(conjunct);
         }
+        conditions.obligations.append(&mut of_result);
+        conditions
+            .notes_on_failure
+            .extend(self.unbound_arguments(name, &applied.arguments));
         Ok(())
+    }
+
+    /// Points out each argument that has the type of one of an invariant's, and is not held to it.
+    fn unbound_arguments(&self, invariant: &str, bound: &[usize]) -> Vec<String> {
+        let schema = self.reads.schema;
+        let fields = &schema.sig(SigId::CALL).fields[..schema.parameters.len()];
+        let note = |index: usize| {
+            let (name, sig) = (&fields[index].name, fields[index].shape.sig()?);
+            let like = bound
+                .iter()
+                .find(|&&own| fields[own].shape.sig() == Some(sig))?;
+            Some(format!(
+                "the invariant `{invariant}` binds by name, so it is assumed of `{}` and not of `{name}`, which has a `{}` too; if it should be, name a predicate that says `{invariant}[{name}]`",
+                fields[*like].name,
+                schema.sig(sig).name
+            ))
+        };
+        (0..fields.len())
+            .filter(|index| !bound.contains(index))
+            .filter_map(note)
+            .collect()
     }
 
     fn demand_after(
@@ -280,21 +380,33 @@ impl Gatherer<'_> {
         let formula = in_state(State::After, formula);
         if self.reads.depends_on_the_call(&formula) {
             conditions.obligations.push(Obligation {
-                name: name.to_owned(),
-                formula,
                 is_fact,
+                ..Obligation::new(name.to_owned(), formula)
             });
         }
     }
 
-    fn lets_read_later(&self, applied: &Applied, body: &Formula) -> BTreeSet<String> {
-        let model = self.binder.model;
-        let parameters = model.func(applied.func).params.iter().map(|decl| decl.var);
-        let argument = |(var, &field)| (var, self.binder.argument(field, model.var(var).span));
-        let arguments = parameters.zip(&applied.arguments).map(argument);
-        lets::notes(model, body, arguments, |part| {
-            (self.reads).depends_on_the_call(&in_state(State::After, part))
-        })
+    fn check_timing(&self, func: FuncId, arguments: &[usize]) -> Result<(), Diagnostic> {
+        let (schema, func) = (self.reads.schema, self.binder.model.func(func));
+        let has_cells = schema
+            .shapes()
+            .any(|shape| shape.through_cell || shape.hold == smallscope_runtime::Hold::Raw);
+        let is_fixed = |&field: &usize| match schema.parameters.get(field) {
+            Some(Passing::Mutable) => false,
+            Some(Passing::Shared) => !has_cells,
+            Some(Passing::Value) => schema.sig(SigId::CALL).fields[field].shape.sig().is_none(),
+            None => true,
+        };
+        let fixed = func
+            .params
+            .iter()
+            .zip(arguments)
+            .filter(|(_, field)| is_fixed(field));
+        timing::check(
+            &self.reads,
+            func,
+            &Vec::from_iter(fixed.map(|(decl, _)| decl.var)),
+        )
     }
 
     fn postcondition(&self, name: &str, conditions: &mut Conditions) -> Result<(), Diagnostic> {
@@ -312,9 +424,12 @@ impl Gatherer<'_> {
             .extend(of_arguments.iter().map(|bound| self.bound(bound)));
         applied.bounds = of_result;
         let conjuncts = self.conjuncts(&applied)?;
-        conditions
-            .notes
-            .extend(self.lets_read_later(&applied, body));
+        self.check_timing(func, &applied.arguments)?;
+        let mut parameters = model.func(func).params.iter().zip(&applied.arguments);
+        conditions.reads_result |= !applied.bounds.is_empty()
+            || parameters.any(|(decl, &field)| {
+                Some(field) == self.reads.schema.result() && body.free_vars().contains(&decl.var)
+            });
         if conjuncts.is_empty() {
             return Err(
                 Diagnostic::error(format!("the postcondition `{name}` is empty"))
@@ -327,11 +442,7 @@ impl Gatherer<'_> {
                     .label(formula.span(), "this reads neither the state after the call nor `result`")
                     .help("in a postcondition, `e` is the value before the call: write `e'` for the value after it, or put `after` before the formula"));
             }
-            conditions.obligations.push(Obligation {
-                name,
-                formula,
-                is_fact: false,
-            });
+            conditions.obligations.push(Obligation::new(name, formula));
         }
         Ok(())
     }

@@ -26,7 +26,19 @@ pub(crate) fn split(model: &Model, func: FuncId, body: &Formula) -> Vec<Conjunct
     if let [(state, only)] = parts[..]
         && let (Some(callee), FormulaKind::Call(_, inner)) = (callee(only), only.kind())
     {
-        return split(model, callee, &in_state(state, inner));
+        // Each part stays within the call, whose arguments must fit their declarations.
+        let called = |Conjunct { name, formula }| {
+            let span = Formula::span(&formula);
+            let formula = in_state(
+                state,
+                &Formula::new(FormulaKind::Call(callee, formula), span),
+            );
+            Conjunct { name, formula }
+        };
+        return split(model, callee, inner)
+            .into_iter()
+            .map(called)
+            .collect();
     }
     let name = |formula: &Formula| match callee(formula).or((parts.len() == 1).then_some(func)) {
         Some(func) => model.func(func).name.clone(),

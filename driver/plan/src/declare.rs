@@ -3,6 +3,8 @@
 use alloy_lite::{DeclaredSig, Document, SourceFile};
 use smallscope_runtime::{Form, Schema, Shape, Sig, SigId, SigKind, Target};
 
+use crate::by_value;
+
 pub const PARAMETER_SUFFIX: &str = "_of_call";
 
 /// What messages call the generated text.
@@ -17,6 +19,8 @@ pub struct Spelling<'s> {
     call: String,
     /// Whether `call` is a variable that stands for the only argument itself.
     is_rooted: bool,
+    /// Whether the spec uses `byValue`, and does not define it.
+    has_by_value: bool,
 }
 
 impl<'s> Spelling<'s> {
@@ -37,11 +41,16 @@ impl<'s> Spelling<'s> {
         while taken.contains(&&call) {
             call.push('_');
         }
+        let mut rust_fields = schema.sigs.iter().flat_map(|sig| &sig.fields);
+        let has_by_value = schema.sigs.len() > 1
+            && by_value::is_used(document)
+            && rust_fields.all(|field| field.name != by_value::NAME);
         Self {
             schema,
             declared,
             call,
             is_rooted: false,
+            has_by_value,
         }
     }
 
@@ -52,6 +61,7 @@ impl<'s> Spelling<'s> {
             declared: Vec::new(),
             call: variable.to_owned(),
             is_rooted: true,
+            has_by_value: false,
         }
     }
 
@@ -128,7 +138,24 @@ impl<'s> Spelling<'s> {
             }
             format!(" {}: {}", self.field(id, index), self.bound(&shape))
         });
-        format!("{head} {{{} }}", fields.collect::<Vec<_>>().join(","))
+        let mut fields: Vec<String> = fields.collect();
+        let Some(field) = self.by_value_field().filter(|_| id == SigId::CALL) else {
+            return format!("{head} {{{} }}", fields.join(","));
+        };
+        let types = crate::extent::scoped_types(self.schema).map(|sig| self.sig(sig));
+        let contents = format!("({}) -> lone String", Vec::from_iter(types).join(" + "));
+        fields.push(format!(" {field}: {contents}"));
+        format!(
+            "{head} {{{} }} fun {}: {contents} {{ {name}.{field} }}",
+            fields.join(","),
+            by_value::NAME
+        )
+    }
+
+    /// The field of the call's signature that holds `byValue`, if the spec uses that.
+    pub fn by_value_field(&self) -> Option<String> {
+        self.has_by_value
+            .then(|| format!("{}{PARAMETER_SUFFIX}", by_value::NAME))
     }
 
     /// The signatures that the spec leaves out, one a line.

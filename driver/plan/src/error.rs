@@ -17,6 +17,7 @@ struct Details {
     /// What another process made of its own.
     rendered: Option<String>,
     is_of_the_scope: bool,
+    is_too_costly: bool,
 }
 
 impl Error {
@@ -38,6 +39,7 @@ impl Error {
             diagnostics,
             rendered: None,
             is_of_the_scope: false,
+            is_too_costly: false,
         }))
     }
 
@@ -59,6 +61,19 @@ impl Error {
     #[doc(hidden)]
     pub fn is_of_the_scope(&self) -> bool {
         self.0.is_of_the_scope
+    }
+
+    #[doc(hidden)]
+    pub fn too_costly_if(mut self, is_too_costly: bool) -> Self {
+        self.0.is_too_costly = is_too_costly;
+        self
+    }
+
+    /// Whether an input could not be judged only because that takes too many steps or integers,
+    /// or arithmetic beyond an `i128`.
+    #[doc(hidden)]
+    pub fn is_too_costly(&self) -> bool {
+        self.0.is_too_costly
     }
 
     /// The text that `Display` gives, with ANSI colours if `color` is true.

@@ -1,6 +1,6 @@
 //! Recognising the common forms of an expression.
 
-use alloy_lite::{BinaryOp, Child, Expr, ExprKind, FieldId, Formula, Relation, UnaryOp, VarId};
+use alloy_lite::{BinaryOp, Expr, ExprKind, FieldId, Relation, UnaryOp, VarId};
 
 pub(crate) fn in_any_state(mut expr: &Expr) -> &Expr {
     while let ExprKind::At(_, operand) = expr.kind() {
@@ -30,21 +30,8 @@ pub(crate) fn as_join(expr: &Expr) -> Option<(&Expr, &Expr)> {
     }
 }
 
-/// Whether `body` reads `var` nowhere but in lookups such as `v[var]`.
-pub(crate) fn is_only_a_key(var: VarId, body: &Formula) -> bool {
-    let mut is_so = true;
-    Child::Formula(body).for_each_descendant(&mut |term| {
-        let is_lookup = matches!(term, Child::Expr(expr) if as_join(expr)
-            .is_some_and(|(key, table)| is_var(key, var) && as_step(table).is_none()));
-        term.for_each_child(&mut |child| {
-            is_so &= is_lookup || !matches!(child, Child::Expr(expr) if is_var(expr, var));
-        });
-    });
-    is_so
-}
-
 /// 1 for `next` on integers and -1 for `prev`.
-pub(crate) fn as_step(expr: &Expr) -> Option<i128> {
+fn as_step(expr: &Expr) -> Option<i128> {
     match in_any_state(expr).kind() {
         ExprKind::IntNext => Some(1),
         ExprKind::Unary(UnaryOp::Transpose, forward) => as_step(forward).map(|step| -step),

@@ -3,11 +3,9 @@
 //! In `all n: nodes | some n.next => F`, the claim `F` is judged only if there is a node, and one
 //! has a successor. Each such guard becomes a formula that the run watches until it is true once.
 
-use alloy_lite::{Decl, Formula, FormulaKind, Model, Quantifier, Span};
+use alloy_lite::{Decl, Formula, FormulaKind, Model, Quantifier, Span, State};
 
-use super::layers::{Layer, somewhere};
-
-use crate::{Obligation, has_gaps};
+use crate::Obligation;
 
 /// A bit for each of a plan's guards.
 pub type GuardSet = u64;
@@ -16,20 +14,20 @@ pub type GuardSet = u64;
 const MAX_VISITS: usize = 10_000;
 
 pub struct Guard {
-    /// True of the two states if the guarded claim was judged, or what its role watches for occurred.
+    /// True of the two states if the guarded claim was judged.
     pub formula: Formula,
-    pub role: Role,
+    /// The position of its obligation.
+    pub obligation: usize,
+    /// What it means that it was never true, such as "never had an element".
+    pub complaint: &'static str,
     pub span: Span,
 }
 
-#[derive(PartialEq, Eq)]
-pub enum Role {
-    /// It watches for gaps in `Int`.
-    Gaps,
-    /// Its obligation, and what it means that it was never true.
-    Claim(usize, &'static str),
-    /// Its obligation, and what that did if it was ever true.
-    Blank(usize, &'static str),
+/// What stands between a conjunct and one of its parts.
+enum Layer<'f> {
+    Binds(&'f [Decl]),
+    Assumes(Formula),
+    Reads(State),
 }
 
 struct Finder<'f> {
@@ -40,37 +38,37 @@ struct Finder<'f> {
     visits: usize,
 }
 
-/// The outermost come first, and there are no more than a [`GuardSet`] holds. Before them
-/// is one that watches for gaps in `Int`, if the term at `needs_all` depends on those. The `blanks`
-/// come last.
-pub fn guards_of<'f>(
-    model: &'f Model,
-    obligations: &'f [Obligation],
-    needs_all: Option<Span>,
-    blanks: Vec<Guard>,
-) -> Vec<Guard> {
-    let of_gaps = needs_all.map(|span| Guard {
-        formula: has_gaps(span),
-        role: Role::Gaps,
-        span,
-    });
+/// The outermost come first, and there are no more than a [`GuardSet`] holds.
+pub fn guards_of(model: &Model, obligations: &[Obligation]) -> Vec<Guard> {
     let mut finder = Finder {
         model,
-        guards: Vec::from_iter(of_gaps),
+        guards: Vec::new(),
         obligation: 0,
         layers: Vec::new(),
         visits: 0,
     };
-    for (index, obligation) in obligations
-        .iter()
-        .enumerate()
-        .filter(|(_, obligation)| !obligation.is_fact)
-    {
+    for (index, obligation) in obligations.iter().enumerate().filter(|(_, obligation)| {
+        !obligation.is_fact && !obligation.name.ends_with(crate::returned::OF_THE_RESULT)
+    }) {
         finder.obligation = index;
         finder.visit(&obligation.formula);
     }
-    let all = finder.guards.into_iter().chain(blanks);
-    all.take(GuardSet::BITS as usize).collect()
+    finder.guards
+}
+
+/// Whether some binding gets through `layers`, of which the outermost comes first.
+fn is_reached(layers: &[Layer], span: Span) -> Formula {
+    let enclosed = |inner: Formula, layer: &Layer| {
+        let kind = match layer {
+            Layer::Binds(decls) => FormulaKind::Quantified(Quantifier::Some, decls.to_vec(), inner),
+            Layer::Assumes(test) => FormulaKind::And(vec![test.clone(), inner]),
+            Layer::Reads(state) => FormulaKind::At(*state, inner),
+        };
+        Formula::new(kind, span)
+    };
+    layers
+        .iter()
+        .rfold(Formula::new(FormulaKind::Constant(true), span), enclosed)
 }
 
 impl<'f> Finder<'f> {
@@ -114,7 +112,7 @@ impl<'f> Finder<'f> {
                     Some(then),
                 );
                 self.guarded(
-                    Layer::denying(test),
+                    Layer::Assumes(test.clone().negated(test.span())),
                     test.span(),
                     "was never false",
                     Some(otherwise),
@@ -135,10 +133,10 @@ impl<'f> Finder<'f> {
             return;
         }
         self.layers.push(layer);
-        let is_reached = Formula::new(FormulaKind::Constant(true), span);
         self.guards.push(Guard {
-            formula: somewhere(&self.layers, is_reached),
-            role: Role::Claim(self.obligation, complaint),
+            formula: is_reached(&self.layers, span),
+            obligation: self.obligation,
+            complaint,
             span,
         });
         if let Some(claim) = claim {

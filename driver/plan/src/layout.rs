@@ -15,6 +15,8 @@ pub struct Layout {
     bools: Option<Values>,
     /// The `one` signatures that are no Rust object, and so are the same in every state.
     pub constants: Vec<SigId>,
+    /// The field that holds [`byValue`](crate::by_value), if the spec uses that.
+    pub by_value: Option<FieldId>,
 }
 
 /// An enum without data.
@@ -59,6 +61,8 @@ impl Layout {
             .map(|item| values(&item.name, &mut item.values.iter().map(String::as_str)));
         let has_bools = schema.shapes().any(|shape| shape.target == Target::Bool);
         Ok(Self {
+            by_value: (spelling.by_value_field())
+                .and_then(|name| model.field_ids().find(|&id| model.field(id).name == name)),
             fields: schema.sig_ids().map(fields_of).collect::<Result<_, _>>()?,
             enums: enums.collect::<Result<_, _>>()?,
             bools: has_bools

@@ -1,15 +1,17 @@
-//! Rewriting formulas by what their leaves mean in each state.
+//! Rewriting formulas for the solver, by what their leaves mean in each state.
 
 use alloy_lite::{
-    BinaryOp, Expr, ExprKind, Formula, FormulaKind, IntExpr, Rewriter, State, TermId,
+    BinaryOp, Expr, ExprKind, Formula, FormulaKind, IntExpr, IntKind, Rewriter, State, TermId,
 };
 use rustc_hash::FxHashMap;
+
+use crate::forms::is_var;
 
 /// Replaces each expression for which `replace`, told the state in which it is read, gives another.
 /// A shared term is rewritten once for each state.
 pub struct Leaves<F> {
     replace: F,
-    keeps_marks: bool,
+
     state: State,
     formulas: FxHashMap<(TermId, State), Formula>,
     exprs: FxHashMap<(TermId, State), Expr>,
@@ -21,18 +23,11 @@ impl<F: Fn(&Expr, State) -> Option<Expr>> Leaves<F> {
     pub fn in_one_state(replace: F) -> Self {
         Self {
             replace,
-            keeps_marks: false,
+
             state: State::Before,
             formulas: FxHashMap::default(),
             exprs: FxHashMap::default(),
             ints: FxHashMap::default(),
-        }
-    }
-
-    pub fn in_two_states(replace: F) -> Self {
-        Self {
-            keeps_marks: true,
-            ..Self::in_one_state(replace)
         }
     }
 
@@ -61,8 +56,6 @@ impl<F: Fn(&Expr, State) -> Option<Expr>> Rewriter for Leaves<F> {
             self.formulas,
             formula,
             match *formula.kind() {
-                FormulaKind::At(state, _) if self.keeps_marks =>
-                    self.at(state, |own| formula.map_children(own)),
                 FormulaKind::At(state, ref body) => self.at(state, |own| own.formula(body)),
                 _ => formula.map_children(self),
             }
@@ -74,8 +67,6 @@ impl<F: Fn(&Expr, State) -> Option<Expr>> Rewriter for Leaves<F> {
             self.exprs,
             expr,
             match *expr.kind() {
-                ExprKind::At(state, _) if self.keeps_marks =>
-                    self.at(state, |own| expr.map_children(own)),
                 ExprKind::At(state, ref operand) => self.at(state, |own| own.expr(operand)),
                 _ => (self.replace)(expr, self.state).unwrap_or_else(|| expr.map_children(self)),
             }
@@ -83,7 +74,18 @@ impl<F: Fn(&Expr, State) -> Option<Expr>> Rewriter for Leaves<F> {
     }
 
     fn int(&mut self, int: &IntExpr) -> IntExpr {
-        once!(self.ints, int, int.map_children(self))
+        once!(
+            self.ints,
+            int,
+            match int.kind() {
+                // This is how a written `sum[set]` was resolved. The plain form takes fewer gates.
+                IntKind::Sum(decls, term)
+                    if let ([decl], IntKind::SumOf(item)) = (&decls[..], term.kind())
+                        && is_var(item, decl.var) =>
+                    self.expr(&decl.bound).summed(int.span()),
+                _ => int.map_children(self),
+            }
+        )
     }
 }
 

@@ -5,37 +5,31 @@
 
 mod admission;
 pub mod bind;
-mod blanks;
+pub mod by_value;
 mod comparison;
 mod conditions;
-mod confinement;
 mod conjuncts;
-
 pub mod declare;
 mod edge_values;
 pub mod edges;
 mod error;
+mod exact;
 pub mod extent;
 mod forms;
 mod guards;
 mod heaps;
-mod identity;
-mod layers;
 mod layout;
 pub mod leaves;
-mod lets;
 mod machine;
 mod minimum;
 mod mismatch;
-mod mixing;
 mod opaque;
 pub mod ownership;
-mod presence;
+mod precondition;
 mod problem;
 pub mod ranges;
-mod ranging;
 mod reads;
-pub mod room;
+mod returned;
 pub mod samples;
 pub mod settings;
 mod slots;
@@ -46,9 +40,10 @@ pub mod tuples;
 mod two_states;
 mod unsatisfiable;
 mod usage;
+mod verdict;
 mod widening;
 
-use alloy_lite::{Child, Diagnostic, Document, FactOrigin, FileId, Formula, Integers, Model};
+use alloy_lite::{Diagnostic, Document, FactOrigin, FileId, Formula, Integers, Model, Rewriter};
 use smallscope_runtime::Schema;
 use smallscope_translate::Problem;
 
@@ -58,14 +53,15 @@ pub use self::declare::PARAMETER_SUFFIX;
 pub use self::declare::unqualified;
 pub use self::edge_values::{EdgeValues, SlotValues};
 pub use self::error::Error;
-pub use self::guards::{Guard, GuardSet, Role};
+pub use self::exact::with_all_integers;
+pub use self::guards::{Guard, GuardSet};
 pub use self::heaps::{Heaps, Meanings, Revision};
 pub use self::layout::Layout;
-pub use self::machine::{Machine, Operation, operation_names, operation_of};
-pub use self::ranging::Ranging;
-pub use self::ranging::has_gaps;
+pub use self::machine::{
+    Machine, Operation, later_fields, left_open, operation_names, operation_of,
+};
 pub use self::reads::walk;
-pub use self::room::with_room;
+pub use self::returned::ok_variant;
 pub use self::snapshot::Snapshot;
 pub use self::states::reading_the_dialect;
 pub use self::two_states::TwoStates;
@@ -73,18 +69,15 @@ pub use self::two_states::TwoStates;
 use self::bind::Binder;
 use self::conditions::Gatherer;
 use self::declare::Spelling;
+use self::exact::{Exact, Requirements};
 use self::extent::Extent;
 use self::guards::guards_of;
-use self::layers::{Layer, somewhere};
+use self::leaves::Leaves;
 use self::problem::Posing;
 use self::ranges::Range;
 use self::reads::Reads;
 use self::widening::Widener;
 use crate::settings::{Settings, SpecSource};
-
-/// A `#[test]` fails on an `Err`, so a user may well expect that of a check.
-const UNREAD_RESULT: &str = "no postcondition reads the function's `Result`, so an `Err` passes; \
-    to fail on one, unwrap it";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -105,11 +98,7 @@ pub struct Plan {
     pub obligations: Vec<Obligation>,
     /// What an input must satisfy: the conjuncts of the precondition, and the user's facts.
     pub assumptions: Vec<Obligation>,
-    /// Whether it judges states of any size, in which the scope has no part.
-    pub is_unbounded: bool,
-    /// Whether a condition makes a sequence longer.
-    pub lengthens: bool,
-    pub ranging: Ranging,
+    requirements: Requirements,
     pub guards: Vec<Guard>,
     /// Of the problem's first goals.
     pub precondition_names: Vec<String>,
@@ -118,21 +107,19 @@ pub struct Plan {
     pub ranges: Vec<(String, String)>,
     /// Why a pass may say less than the user expects.
     pub notes: Vec<String>,
-    /// Those of the notes that hold at any scope.
-    pub slips: Vec<String>,
+    /// What may explain a failure, for a report that has one.
+    pub notes_on_failure: Vec<String>,
+    /// The refusal of a spec that adds nothing to the Rust types.
+    unused_spec: Option<Diagnostic>,
     pub has_rust_precondition: bool,
 }
 
 impl Plan {
     pub fn new(schema: &Schema, settings: &Settings, mode: Mode) -> Result<Self, Error> {
-        let mut plan = Self::of_document(schema, settings, mode, read(settings)?)?;
-        if settings.posts.is_empty() && reads::returns_a_result(schema) {
-            plan.notes.push(UNREAD_RESULT.to_owned());
-        }
-        Ok(plan)
+        Self::of_document(schema, settings, mode, read(settings)?)
     }
 
-    /// `document` takes the place of the settings' spec.
+    /// `document` takes the place of the settings' spec, and is one that [`read`] gave.
     pub fn of_document(
         schema: &Schema,
         settings: &Settings,
@@ -143,10 +130,8 @@ impl Plan {
         let mut ranges = ranges::initial(schema, extent, settings)?;
         let spelling = &Spelling::new(schema, &document);
         let (mut model, layout) = resolve(document, spelling, extent, &ranges)?;
-        let max_seq = extent.max_seq(schema, settings.scope);
-        for index in 0..model.facts.len() {
-            let formula = room::for_longer_sequences(&model, &model.facts[index].formula, max_seq);
-            model.facts[index].formula = formula;
+        if settings.is_test {
+            returned::add_test_file(&mut model);
         }
         let (model, sources) = (&model, &model.sources);
 
@@ -166,40 +151,28 @@ impl Plan {
                 layout: &layout,
             },
             first_generated: FileId::new(first_generated.unwrap_or(sources.files().len())),
-            max_seq,
         };
         let conditions = match mode {
             Mode::Call => gatherer.for_call(settings),
             Mode::Compare => gatherer.for_comparison(settings),
         };
-        let mut conditions = conditions.map_err(|diagnostic| Error::at(diagnostic, sources))?;
-        let mut goals: Vec<Formula> = conditions
-            .assumed
-            .iter()
-            .map(|conjunct| states::unmarked(model, &conjunct.formula))
-            .collect();
-        let precondition: Vec<Formula> = gatherer
-            .facts()
-            .map(|fact| &fact.formula)
-            .chain(&goals)
-            .cloned()
-            .collect();
-
+        let refused = |diagnostic| Error::at(diagnostic, sources);
+        let mut conditions = conditions.map_err(refused)?;
+        let mut assumptions = gatherer.assumptions(&conditions);
+        let in_one_state = |assumptions: &[Obligation]| {
+            let mut solver = Leaves::in_one_state(|_, _| None);
+            Vec::from_iter(assumptions.iter().map(|own| solver.formula(&own.formula)))
+        };
+        let precondition = in_one_state(&assumptions);
         problem::add_strings(&mut ranges, &problem::string_literals(&precondition));
-        let demanded = conditions
-            .obligations
-            .iter()
-            .map(|obligation| &obligation.formula);
-        let all = demanded.clone().chain(&precondition).map(Child::Formula);
-        let lengthens = all.clone().any(|term| room::lengthens(model, term));
-        let ranging = Ranging::of(model, all);
-        conditions.notes.extend(ranging.note_on_ends(model));
+        let mut exact = Exact::of_a_call(&gatherer.reads);
+        conditions
+            .make_exact(&mut assumptions, mode, &mut exact)
+            .map_err(refused)?;
+        let demanded = conditions.obligations.iter().map(|own| &own.formula);
         let assumed = match mode {
             Mode::Call => model.clone(),
-            Mode::Compare => {
-                goals.clear();
-                gatherer.model_of_the_types()
-            }
+            Mode::Compare => gatherer.model_of_the_types(),
         };
         let posing = Posing {
             schema,
@@ -219,11 +192,18 @@ impl Plan {
             extent,
             scope: &scope,
             precondition: &precondition,
+            exact: &in_one_state(&assumptions),
         }
         .widen(&mut ranges);
         scope.integers = Integers::Exact { values: ints };
 
-        let blanks = blanks::watches(&gatherer.reads, &conditions.obligations);
+        let mut problem = posing.problem(scope, Vec::new(), &ranges);
+        if mode == Mode::Call {
+            precondition::assume(&mut problem, &assumptions, &gatherer.reads);
+        }
+        if let Some(field) = layout.by_value {
+            by_value::remove_from(&mut problem, field);
+        }
 
         Ok(Self {
             scope: settings.scope,
@@ -232,13 +212,12 @@ impl Plan {
                 .as_ref()
                 .map(|_| sources.files()[0].name.clone()),
             schema: schema.clone(),
-            problem: posing.problem(scope, goals, &ranges),
+            problem,
             model: model.clone(),
-            assumptions: gatherer.assumptions(&conditions),
-            is_unbounded: false,
-            guards: guards_of(model, &conditions.obligations, ranging.needs_all, blanks),
-            lengthens,
-            ranging,
+            assumptions,
+            requirements: exact.requirements,
+            unused_spec: gatherer.unused_spec(settings),
+            guards: guards_of(model, &conditions.obligations),
             precondition_names: conditions
                 .assumed
                 .into_iter()
@@ -251,16 +230,35 @@ impl Plan {
                 .filter(|range| !range.is_enumerated())
                 .map(|range| (range.slot.name(schema), range.describe()))
                 .collect(),
-            slips: conditions.notes.clone(),
-            notes: [
-                conditions.notes,
-                minimum::notes_on_absent_variants(schema, extent),
-            ]
-            .concat(),
+            notes_on_failure: conditions.notes_on_failure,
+            notes: conditions
+                .notes
+                .into_iter()
+                .chain(minimum::notes_on_absent_variants(schema, extent))
+                .collect(),
             has_rust_precondition: !settings.rust_pres.is_empty(),
 
             layout,
         })
+    }
+
+    /// Refuses a spec that names no condition, and has no fact on the Rust types.
+    pub fn require_a_condition(&self) -> Result<(), Error> {
+        let refusal = self.unused_spec.clone();
+        refusal.map_or(Ok(()), |why| Err(Error::at(why, &self.model.sources)))
+    }
+
+    /// A formula of the plan's model, with `Int` as all the integers, as a condition has it.
+    pub fn with_all_integers(&self, formula: &Formula) -> Result<Formula, Diagnostic> {
+        Exact::of_a_call(&self.reads()).bounded(formula)
+    }
+
+    fn reads(&self) -> Reads<'_> {
+        Reads {
+            schema: &self.schema,
+            model: &self.model,
+            layout: &self.layout,
+        }
     }
 
     /// The files of the spec that the user wrote.
@@ -315,7 +313,7 @@ pub fn read(settings: &Settings) -> Result<Document, Error> {
         .iter()
         .chain(&settings.pres)
         .chain(&settings.posts);
-    Ok(match (&settings.spec, conditions.next()) {
+    let document = match (&settings.spec, conditions.next()) {
         (Some(SpecSource::File(path)), _) => Document::read(path)?,
         (Some(SpecSource::Text { name, text }), _) => Document::parse(name, text)?,
         (None, None) => Document::parse("<no spec>", "")?,
@@ -324,7 +322,8 @@ pub fn read(settings: &Settings) -> Result<Document, Error> {
                 "`{name}` names a predicate, but no spec is given"
             )));
         }
-    })
+    };
+    Ok(document.for_code())
 }
 
 /// Resolves twice, as the generated facts only make sense once the signatures match the types.
@@ -353,12 +352,19 @@ fn resolve(
 }
 
 fn laid_out(document: &Document, spelling: &Spelling) -> Result<(Model, Layout), Error> {
-    let model = document.resolve()?;
+    let mut model = document.resolve()?;
+    exact::terms::add_helpers(&mut model);
     let layout = Layout::new(spelling, &model).map_err(|name| {
         Error::new(format!(
             "the spec lacks `{name}`, which the Rust types need"
         ))
     })?;
+    // The plan computes that field, so its declaration says nothing.
+    model.facts.retain(|fact| {
+        layout
+            .by_value
+            .is_none_or(|field| fact.origin != FactOrigin::Field(field))
+    });
     Ok((model, layout))
 }
 

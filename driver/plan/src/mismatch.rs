@@ -1,8 +1,12 @@
 //! Checking the signatures that a spec declares against the Rust types.
 
-use alloy_lite::{Column, Diagnostic, Field, Model, Multiplicity, Parent, SigId};
+use alloy_lite::{
+    Child, Column, Diagnostic, ExprKind, Fact, FactOrigin, Field, FieldId, Model, Multiplicity,
+    Parent, Relation, SigId,
+};
 use smallscope_runtime::{self as runtime, Form, Shape, SigKind, Target};
 
+use super::bind::Binder;
 use super::declare::Spelling;
 use super::layout::Layout;
 
@@ -61,9 +65,46 @@ pub(crate) fn rust_types(
                 );
                 return Err(differs(spelling, id, declared.span, &label));
             }
+            let is_implicitly_one = declared.multiplicity == Multiplicity::One
+                && !written_bound(model, declared)
+                    .split_whitespace()
+                    .any(|word| word == "one");
+            if field.shape.form == Form::Lone && is_implicitly_one {
+                let (name, target) = (&field.name, spelling.target(field.shape.target));
+                return Err(Diagnostic::error(format!("`{name}` may be empty in Rust, and this declaration rules that out"))
+        .label(declared.span, "with no multiplicity, Alloy reads `one`")
+        .help(format!("write `{name}: lone {target}`, or `{name}: one {target}` if no input or output may lack it")));
+            }
         }
     }
     enums(model, layout)
+}
+
+/// What follows the colon in a field's declaration.
+fn written_bound<'m>(model: &'m Model, field: &Field) -> &'m str {
+    let rest = &model.sources.file(field.span.file).text[field.span.end as usize..];
+    let bound = rest.split_once(':').map_or(rest, |(_, bound)| bound);
+    bound
+        .split([',', '}', '\n'])
+        .map(str::trim)
+        .find(|part| !part.is_empty())
+        .unwrap_or_default()
+}
+
+/// Whether the spec declares a field of a Rust type otherwise than the type itself does.
+pub(crate) fn is_narrower(binder: &Binder, id: FieldId) -> bool {
+    let Binder {
+        spelling,
+        model,
+        layout,
+    } = *binder;
+    let Some((owner, index)) = layout.rust_field(model, id) else {
+        return false;
+    };
+
+    let words = |text: &str| text.trim().trim_start_matches("one ").replace(' ', "");
+    words(written_bound(model, model.field(id)))
+        != words(&spelling.bound(&spelling.schema.sig(owner).fields[index].shape))
 }
 
 fn differs(
@@ -213,30 +254,48 @@ pub(crate) fn no_rust_type(model: &Model, id: SigId) -> Diagnostic {
     .label(sig.span, "no Rust value says what this signature holds")
 }
 
-/// Notes on the signatures that no Rust type stands for, yet look like a type that the spec leaves
-/// out. Any other may serve the check of another function.
-pub(crate) fn misnamed_sigs(spelling: &Spelling, model: &Model, layout: &Layout) -> Vec<String> {
-    let schema = spelling.schema;
-    let note = |id: SigId| {
+/// Refuses a fact on a signature that no Rust type stands for, if that looks like a type which the
+/// spec leaves out. Any other may serve the check of another function.
+pub(crate) fn misnamed_sigs<'f>(
+    binder: &Binder,
+    facts: impl Iterator<Item = &'f Fact>,
+) -> Result<(), Diagnostic> {
+    let Binder {
+        spelling,
+        model,
+        layout,
+    } = *binder;
+    let mut constrained = Vec::new();
+    for fact in facts.filter(|fact| fact.origin == FactOrigin::Written) {
+        Child::Formula(&fact.formula).for_each_descendant(&mut |term| {
+            if let Child::Expr(expr) = term
+                && let ExprKind::Relation {
+                    relation: Relation::Sig(sig),
+                    ..
+                } = *expr.kind()
+            {
+                constrained.push(sig);
+            }
+        });
+    }
+    let refusal = |id: SigId| {
         let fields = model.fields.iter().filter(|field| field.owner == id);
         let fields = Vec::from_iter(fields.map(|field| &field.name));
         let shared = |own: &&runtime::Sig| {
             let is_shared = |field: &&runtime::Field| fields.contains(&&field.name);
             own.fields.iter().filter(is_shared).count()
         };
-        let types = schema.sigs.iter().skip(1).rev();
+        let types = spelling.schema.sigs.iter().skip(1).rev();
         let meant = (types.filter(|own| spelling.declared(&own.name).is_none()))
             .max_by_key(shared)
             .filter(|own| 2 * shared(own) >= fields.len().max(1))?;
-        let sig = model.sig(id);
-        Some(format!(
-            "{}: the function's types have nothing named `{}`, so nothing that the spec says of it is checked; did you mean `{}`?",
-            model.sources.location(sig.span),
-            sig.name,
+        Some(no_rust_type(model, id).help(format!(
+            "its facts would not be checked: did you mean `{0}`? If it serves another check, declare `{0}` too",
             meant.name
-        ))
+        )))
     };
-    let is_written = |&id: &SigId| !model.sources.file(model.sig(id).span.file).is_library;
-    let unknown = model.sig_ids().filter(|&id| layout.is_constant(model, id));
-    unknown.filter(is_written).filter_map(note).collect()
+    let mut unknown = constrained
+        .into_iter()
+        .filter(|&id| layout.is_constant(model, id));
+    unknown.find_map(refusal).map_or(Ok(()), Err)
 }

@@ -1,16 +1,15 @@
-//! Which state a condition reads, and the readings that could only ever find nothing.
+//! Which state a condition reads, and which Rust values.
 
 use std::collections::HashSet;
 
 use alloy_lite::{
-    Child, Decl, Diagnostic, Expr, ExprKind, Formula, Kind, Model, Relation, SigId, Span, State,
+    Child, Decl, Diagnostic, Expr, ExprKind, FieldId, Formula, Kind, Model, Relation, SigId, Span,
+    State,
 };
 use smallscope_runtime::Schema;
 
 use super::layout::Layout;
 use super::mismatch::no_rust_type;
-use super::mixing;
-use super::presence::Presences;
 
 pub(crate) struct Reads<'a> {
     pub schema: &'a Schema,
@@ -41,17 +40,6 @@ pub(crate) fn mention_of_after(formula: &Formula) -> Option<Span> {
     found
 }
 
-pub(crate) fn returns_a_result(schema: &Schema) -> bool {
-    let fields = &schema.sig(smallscope_runtime::SigId::CALL).fields;
-    let returned = schema.result().and_then(|at| fields[at].shape.sig());
-    returned.is_some_and(|sig| {
-        schema
-            .sig(sig)
-            .rust_name
-            .starts_with("core::result::Result<")
-    })
-}
-
 pub(crate) fn decls(term: Child<'_>) -> &[Decl] {
     match term {
         Child::Formula(formula) => formula.kind().decls(),
@@ -67,14 +55,29 @@ impl Reads<'_> {
             let Child::Expr(expr) = term else { return };
             depends |= state == State::After
                 && match *expr.kind() {
-                    ExprKind::Relation { relation, .. } => {
-                        !self.layout.is_constant(self.model, self.sig_of(relation))
-                    }
+                    ExprKind::Relation { relation, .. } => self.may_change(relation),
                     ExprKind::Univ | ExprKind::Iden => true,
                     _ => false,
                 };
         });
         depends
+    }
+
+    /// Whether it holds Rust objects, or is a field of some.
+    pub fn may_change(&self, relation: Relation) -> bool {
+        !self.layout.is_constant(self.model, self.sig_of(relation))
+    }
+
+    /// Whether no Rust type declares it, as for the state in a spec of sequences.
+    pub fn is_state(&self, field: FieldId) -> bool {
+        self.layout.rust_field(self.model, field).is_none() && Some(field) != self.layout.by_value
+    }
+
+    /// The position of the function's parameter that `field` holds.
+    pub fn parameter(&self, field: FieldId) -> Option<usize> {
+        let (owner, index) = self.layout.rust_field(self.model, field)?;
+        (owner == smallscope_runtime::SigId::CALL && index < self.schema.parameters.len())
+            .then_some(index)
     }
 
     fn sig_of(&self, relation: Relation) -> SigId {
@@ -85,26 +88,15 @@ impl Reads<'_> {
         }
     }
 
-    /// Refuses what would be empty for every input, and so make a condition vacuous.
-    pub fn refuse_empty_readings(&self, formula: &Formula) -> Result<(), Diagnostic> {
+    /// Refuses a signature that no Rust type stands for: it would be empty for every input.
+    pub fn refuse_unknown_sigs(&self, formula: &Formula) -> Result<(), Diagnostic> {
         let mut unknown = None;
         walk(formula, |term, _| {
             if let (Child::Expr(expr), None) = (term, &unknown) {
                 unknown = self.unknown_to_rust(expr);
             }
         });
-        unknown.map_or_else(|| self.refuse_mixing(formula), Err)
-    }
-
-    pub fn refuse_mixing(&self, formula: &Formula) -> Result<(), Diagnostic> {
-        let (mut presences, mut fault) = (Presences::new(self), None);
-        walk(formula, |term, state| {
-            if fault.is_none() {
-                presences.enter(term, state);
-                fault = mixing::fault(&presences, term, state);
-            }
-        });
-        fault.map_or(Ok(()), Err)
+        unknown.map_or(Ok(()), Err)
     }
 
     fn unknown_to_rust(&self, expr: &Expr) -> Option<Diagnostic> {

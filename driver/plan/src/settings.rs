@@ -27,6 +27,8 @@ pub struct Settings {
     pub posts: Vec<String>,
     pub rust_pres: Vec<Predicate>,
     pub allows_leaks: bool,
+    /// Whether the function was written as a test, so that a returned `Err` or `false` is a failure.
+    pub is_test: bool,
     pub scope: usize,
     /// Whether the user has set `scope`. If not, a check chooses it by the number of inputs.
     pub has_scope: bool,
@@ -58,6 +60,7 @@ impl Default for Settings {
             posts: Vec::new(),
             rust_pres: Vec::new(),
             allows_leaks: false,
+            is_test: false,
             scope: DEFAULT_SCOPE,
             has_scope: false,
             scopes: Vec::new(),

@@ -1,9 +1,10 @@
 //! Writing a heap as the tuples of one state, for either evaluator.
 
 use alloy_lite::{Atom, Datum, Machine, Relation, Slot, State};
-use smallscope_runtime::{Form, Heap, ObjectId, Place, Run, Target, Value};
+use smallscope_runtime::{Form, Heap, ObjectId, Place, Run, Value};
 
 use crate::Plan;
+use crate::by_value::Speller;
 
 /// Objects are numbered across both states: the constants, those before the call, then new ones.
 pub trait Sink {
@@ -130,16 +131,7 @@ impl<R: Copy> Writer<R> {
                                 keys: numbers(key.target),
                             },
                         };
-                        // What the call leaves in a field belongs to `Int` or `String`, read or not.
-                        let adds_literals = field.shape.form.is_collection()
-                            || matches!(
-                                field.shape.target,
-                                Target::Int { .. }
-                                    | Target::Float(_)
-                                    | Target::Char
-                                    | Target::String
-                            );
-                        (is_read || state == State::After && adds_literals).then(|| FieldWriter {
+                        is_read.then(|| FieldWriter {
                             index,
                             relation,
                             arrangement,
@@ -313,9 +305,34 @@ fn text<'h>(value: &Value, heap: &'h Heap) -> &'h str {
     }
 }
 
-/// The least `max_seq` whose indices cover the scope and every sequence after the call.
-pub fn max_seq(plan: &Plan, after: &Heap) -> usize {
-    longest_sequence(plan, after).max(plan.problem.scope.max_seq)
+/// Writes `byValue` of each state that has a place for it.
+pub fn write_by_value<S: Sink>(
+    plan: &Plan,
+    heaps: [&Heap; 2],
+    renumbered: &[usize],
+    places: [Option<S::Relation>; 2],
+    sink: &mut S,
+) {
+    let (mut speller, first) = (Speller::new(&plan.schema), plan.layout.constants.len());
+    for (state, (heap, place)) in heaps.into_iter().zip(places).enumerate() {
+        let Some(place) = place else { continue };
+        let number = |id: ObjectId| {
+            first
+                + if state == 0 {
+                    id.index()
+                } else {
+                    renumbered[id.index()]
+                }
+        };
+        for (object, text) in heap.objects().zip(speller.texts(heap, number)).skip(1) {
+            let tuple = [
+                sink.object(first),
+                sink.object(number(object)),
+                sink.string(&text),
+            ];
+            sink.insert(place, &tuple);
+        }
+    }
 }
 
 pub fn longest_sequence(plan: &Plan, heap: &Heap) -> usize {

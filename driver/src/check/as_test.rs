@@ -18,6 +18,7 @@ impl Check {
     #[track_caller]
     pub fn run_as_test(mut self, package_root: impl AsRef<Path>, module: &str, should_panic: bool) {
         self.package_root = Some(package_root.as_ref().to_owned());
+        self.settings.is_test = true;
         self.keep_in_package(package_root.as_ref(), module);
         // A failure that is expected is no regression.
         self.options.is_read_only |= should_panic;

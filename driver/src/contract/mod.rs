@@ -4,7 +4,6 @@ mod inject;
 mod oracle;
 mod smallest;
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -217,7 +216,7 @@ impl Contract {
             }
             let names: Vec<&str> = self.parameters.iter().map(String::as_str).collect();
             let prepared = Prepared::new(Watch::new::<M, A, R>(&names)?, state, is_for_calls)?;
-            say_once(&self.name, &prepared.oracle.plan.slips);
+
             state.prepared.push(Arc::clone(&prepared));
             Ok(prepared)
         })
@@ -255,15 +254,6 @@ impl Contract {
             let _ = writeln!(std::io::stderr(), "{report}");
         }
         panic!("{report}")
-    }
-}
-
-/// Past the harness, which hides what a test that passes prints.
-fn say_once(name: &str, notes: &[String]) {
-    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);
-    for note in notes.iter().filter(|&note| said.insert(note.clone())) {
-        let _ = writeln!(std::io::stderr(), "note: {name}: {note}");
     }
 }
 

@@ -6,7 +6,8 @@ use smallscope_runtime::{Fault, Heap, Schema};
 use crate::explain::{Failed, capture};
 use crate::subject::Mishap;
 use crate::{Counterexample, Error};
-use smallscope_plan::settings::Settings;
+use smallscope_plan::settings::{MAX_VALUES, Settings};
+use smallscope_plan::tuples::longest_sequence;
 use smallscope_plan::{Mode, Plan, Snapshot};
 use smallscope_report::Record;
 
@@ -38,7 +39,7 @@ impl Oracle {
         };
         let mut plan = Plan::new(schema, &settings, Mode::Call)?;
         plan.problem.scope.integers = Integers::Exact { values: Vec::new() };
-        plan.is_unbounded = true;
+
         let of_outcome = plan.obligations.len();
         plan.obligations.append(&mut plan.assumptions);
         let predicates = [&settings.invariants, &settings.pres, &settings.posts];
@@ -147,8 +148,12 @@ impl Oracle {
         let example = capture(name, plan, plan.size_of(&failed.before), failed)?;
         let judged = plan.obligations[judged].iter();
         Ok(Record {
-            // At this scope, a replay has every integer and index that the contract had.
-            scope: Snapshot::new(plan, &failed.before, &failed.after).covering_scope(),
+            // The least scope whose `seq/Int` has an index past every sequence.
+            scope: [&failed.before, &failed.after]
+                .map(|heap| longest_sequence(plan, heap) + 1)
+                .into_iter()
+                .fold(1, usize::max)
+                .min(MAX_VALUES),
             postconditions: judged.filter(|obligation| !obligation.is_fact).count(),
             ..example.into_record()
         })

@@ -66,6 +66,7 @@ pub(crate) fn capture_trace(
                 (schema.result()).is_some_and(|field| !heap.items(ObjectId::ROOT, field).is_empty())
             };
             trace.verdict = Some(match steps.last().is_some_and(has_output) {
+                _ if rejection.state_count == 0 => "ends in an error".to_owned(),
                 true => "ends in an output that no state of the spec allows".to_owned(),
                 false => "ends in a silence that no state of the spec allows".to_owned(),
             });

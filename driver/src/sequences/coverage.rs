@@ -26,7 +26,9 @@ impl Model {
                 .machine()
                 .into_iter()
                 .flat_map(|own| &own.operations[operation].guard);
-            let why = guards.fold(why, |why, guard| why.label(guard.span(), "it needs this"));
+            let why = guards.fold(why, |why, guard| {
+                why.label(guard.formula.span(), "it needs this")
+            });
             return Err(oracle.error(why.help(HELP)));
         }
         let purposes = oracle.machine().into_iter().flat_map(|own| &own.purposes);

@@ -76,7 +76,7 @@ impl Follower<'_, '_> {
         Ok(
             match (&observed.mishap, calls.get(observed.outputs.len())) {
                 (None, _) => Verdict::Passed(belief),
-                (Some(_), Some(&call)) if !self.oracle.enables(belief, call)? => {
+                (Some(_), Some(&call)) if !self.oracle.surely_enables(belief, call)? => {
                     Verdict::NotEnabled
                 }
                 (Some(mishap), _) => failed(calls.len(), Cause::Mishap(mishap.clone())),

@@ -40,13 +40,9 @@ impl Filter {
             own.problem.scope = plan.problem.scope.clone();
             (name, own.demanding_its_precondition(false))
         };
-        let as_searched = |mut own: Plan| {
-            own.ranging.keep_to_the_scope();
-            own.demanding_its_precondition(true)
-        };
         (earlier.is_some() || !known.is_empty() || !saved.is_empty()).then(|| Self {
             schema: plan.schema.clone(),
-            earlier: earlier.map(as_searched),
+            earlier: earlier.map(|own| own.demanding_its_precondition(true)),
             known: known.into_iter().map(in_scope).collect(),
             saved,
         })

@@ -1,28 +1,31 @@
-//! What the watched guards of a postcondition say about a pass.
+//! The guards of a postcondition that no input made true.
 
-use smallscope_plan::{Guard, GuardSet, Plan, Role, excerpt};
+use smallscope_plan::{GuardSet, Plan, excerpt};
 use smallscope_report::{Weakness, WeaknessKind};
 
-/// The claims whose guards were never true, and the blanks that occurred.
-pub(super) fn findings(plan: &Plan, met: GuardSet, is_filtered: bool) -> Vec<Weakness> {
+pub(super) fn never_true(plan: &Plan, met: GuardSet) -> Vec<Weakness> {
     let mut found = Vec::new();
-    for (index, Guard { role, span, .. }) in plan.guards.iter().enumerate() {
-        let (kind, obligation, complaint) = match (role, met >> index & 1 == 1) {
-            // An input that was left out may have made it true.
-            (&Role::Claim(obligation, complaint), false) if !is_filtered => (
-                WeaknessKind::GuardNeverTrue,
-                obligation,
-                format!("{complaint}, so what it guards was never checked"),
-            ),
-            (&Role::Blank(obligation, complaint), true) => {
-                (WeaknessKind::FindsNothing, obligation, complaint.to_owned())
-            }
-            _ => continue,
-        };
-        let name = &plan.obligations[obligation].name;
-        let text = excerpt(&plan.model.sources, *span);
-        let message = format!("in `{name}`, `{text}` {complaint}");
-        let weakness = super::weakness(plan, kind, name, *span, message);
+    for (_, guard) in plan
+        .guards
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| met >> index & 1 == 0)
+    {
+        let (name, text) = (
+            &plan.obligations[guard.obligation].name,
+            excerpt(&plan.model.sources, guard.span),
+        );
+        let message = format!(
+            "in `{name}`, `{text}` {}, so what it guards was never checked",
+            guard.complaint
+        );
+        let weakness = super::weakness(
+            plan,
+            WeaknessKind::GuardNeverTrue,
+            name,
+            guard.span,
+            message,
+        );
         if !found.contains(&weakness) {
             found.push(weakness);
         }

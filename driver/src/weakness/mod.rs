@@ -1,6 +1,5 @@
 //! How much a pass is worth: the parts of a spec that said nothing at this scope.
 
-mod gaps;
 mod guards;
 mod idle;
 mod outputs;
@@ -34,11 +33,15 @@ pub(crate) fn weaknesses(
     is_filtered: bool,
     interrupt: &Interrupt,
 ) -> Vec<Weakness> {
-    let mut found = Vec::from_iter(gaps::skipping_integers(plan, met));
     if plan.mode == Mode::Compare {
-        return found;
+        return Vec::new();
     }
-    found.extend(guards::findings(plan, met, is_filtered));
+    // An input that was left out may have made any guard true.
+    let mut found = if is_filtered {
+        Vec::new()
+    } else {
+        guards::never_true(plan, met)
+    };
     found.extend(outputs::always_true(plan, interrupt));
     found.extend(idle::ruling_nothing_out(plan, interrupt));
     found

@@ -298,27 +298,19 @@ fn declarations_alone_are_no_contract() {
 }
 
 #[test]
-fn a_slip_is_noted_once_although_the_test_passes() {
-    const IN_CHILD: &str = "SMALLSCOPE_TEST_IN_CHILD";
-    if std::env::var_os(IN_CHILD).is_some() {
-        let spec = "pred keeps[list: List] { let old = list.header | after list.header = old }";
-        for _ in 0..2 {
-            let keeps = Contract::new("pushing", &["list"]).spec_text("spec.als", spec);
-            (keeps.post("keeps")).call(&mut list(0..2), |list: &mut List| list.push(1));
-        }
-        return;
+fn a_contract_refuses_what_a_check_does() {
+    for (body, refusal) in [
+        (
+            "let old = list.header | after list.header = old",
+            "keeps no value",
+        ),
+        ("list.header'.elem < 5", "Node$2: elem = 1"),
+    ] {
+        let spec = format!("pred post[list: List] {{ {body} }}");
+        let contract = Contract::new("pushing", &["list"])
+            .spec_text("spec.als", &spec)
+            .post("post");
+        let outcome = contract.try_call(&mut list(0..2), |list: &mut List| list.push(1));
+        assert_says(outcome.unwrap_err(), &[refusal]);
     }
-    let done = std::process::Command::new(std::env::current_exe().unwrap())
-        .arg("a_slip_is_noted_once")
-        .env(IN_CHILD, "1")
-        .output()
-        .unwrap();
-    let said = String::from_utf8(done.stderr).unwrap();
-    assert!(done.status.success(), "{said}");
-    assert_eq!(
-        said.matches("note: pushing: spec.als:1:").count(),
-        1,
-        "{said}"
-    );
-    assert_says(said, &["keeps no value"]);
 }

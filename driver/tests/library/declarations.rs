@@ -142,29 +142,17 @@ fn a_macro_or_function_named_as_a_field_changes_no_input() {
         "let Node = none",
         "fun next: Node -> Node { iden }",
     ] {
-        let check = on_list().with(rival);
+        let check = on_list().with(&format!("{rival} pred pre[] {{}}"));
         assert_eq!(check.passes(3), sequences(3, 3), "{rival}");
     }
 }
 
 #[test]
-fn a_misnamed_signature_is_noted() {
-    let notes = |spec| {
-        let report = on_list().with(spec).report(2);
-        Vec::from_iter(report.notes().map(str::to_owned))
-    };
-    for spec in [
-        "sig Nod { elem: Int } { elem < 2 }",
-        "sig Entry { elem: Int, link: lone Entry } { elem < 2 }",
-    ] {
-        let misnamed = notes(spec);
-        assert!(
-            misnamed[0].ends_with("did you mean `Node`?"),
-            "{misnamed:?}"
-        );
-    }
-    assert!(notes("sig Cursor { at: Int } { at < 2 }").is_empty());
-    assert!(notes("sig Cursor { at, end, elem: Int } { at < 2 }").is_empty());
+fn a_fact_on_a_misnamed_signature_is_refused() {
+    let with = |sig: &str| on_list().with(&format!("{sig} {{ elem < 2 }} pred pre[] {{}}"));
+    with("sig Nod { elem: Int }").refuses(&["did you mean `Node`?"]);
+    with("sig Entry { elem: Int, link: lone Entry }").refuses(&["did you mean `Node`?"]);
+    assert_eq!(with("sig Cursor { at, end, elem: Int }").passes(2), 7);
 }
 
 #[test]

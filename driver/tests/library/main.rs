@@ -10,6 +10,7 @@ mod inputs;
 mod integers;
 #[cfg(unix)]
 mod isolation;
+mod meaning;
 mod ownership;
 mod ranges;
 mod refusals;

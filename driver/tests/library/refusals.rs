@@ -34,7 +34,7 @@ fn a_precondition_may_conflict_with_ownership_or_the_scope() {
         .with("pred pre[list: List] { some n: Node | n.next = n }")
         .refuses(&["no input"]);
     on_list()
-        .with("pred pre[list: List] { list.header.elem > 7 }")
+        .with("pred pre[list: List] { some list.header and list.header.elem > 7 and list.header.elem < 2 }")
         .values("Node.elem", [0, 1])
         .refuses(&["no input", "`Node.elem` takes 0, 1"]);
 }
@@ -70,7 +70,7 @@ fn a_value_cannot_be_read_in_a_state_that_lacks_it() {
     identity()
         .with("pred post[list: List] { after no list.header }")
         .refuses(&["exists only before"]);
-    identity()
+    Check::new("drop", &["list"], |_: List| {})
         .with("pred inv[list: List] { no list.header }")
         .refuses(&["consumes this argument"]);
     assert_eq!(
@@ -110,7 +110,12 @@ fn a_declared_signature_must_match_its_type() {
 
 #[test]
 fn a_signature_that_rust_lacks_cannot_take_part() {
-    assert_eq!(on_list().with("sig Other { link: set Other }").passes(2), 7);
+    assert_eq!(
+        on_list()
+            .with("sig Other { link: set Other } pred pre[] {}")
+            .passes(2),
+        7
+    );
     on_list()
         .with("sig Other {} pred pre[list: List] { no Other }")
         .refuses(&["nothing named `Other`"]);

@@ -36,8 +36,6 @@ fn from_scope_runs_exactly_what_the_smaller_scope_lacked() {
         showing::<(Result<u8, bool>, [u8; 2])>(),
         showing::<Vec<u8>>().values("u8", [5, 9]),
         showing::<List>().scope_of("Node", 2),
-        // The integers of a scope decide what is an input, also among the values that it has.
-        showing::<u8>().with("pred pre[x: Int] { some i: Int | i > x }"),
         showing::<(Vec<bool>, u8)>().with("pred pre[x: univ] { x.f1 = #x.f0 }"),
     ];
     for check in checks {
@@ -87,14 +85,14 @@ fn predicates_tell_known_failures() {
 }
 
 #[test]
-fn a_known_predicate_has_its_notes() {
+fn a_known_predicate_is_refused_as_any_condition_is() {
     #[derive(smallscope::Relational)]
     struct Id(u8);
     let spec = "pred repeats[v: seq Id] { v.hasDups }";
     let check = Check::new("test", &["v"], |_: &[Id]| {}).spec_text("known.als", spec);
-    assert_eq!(check.clone().report(2).notes().count(), 0);
-    let report = check.known("repeats").report(2);
-    assert_says(report, &["known.als:1:", "tells two values apart"]);
+    check
+        .known("repeats")
+        .refuses(&["known.als:1:", "tells values apart"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use smallscope::{Check, Relational};
 
-use crate::support::{Node, Testing, assert_says};
+use crate::support::{Node, Testing};
 
 #[derive(Relational)]
 enum Job {
@@ -107,13 +107,13 @@ fn kept_objects_can_be_asked_for_their_earlier_variant() {
 }
 
 #[test]
-fn a_let_that_is_read_after_the_call_has_a_note() {
+fn a_let_that_looks_like_an_old_value_is_refused() {
     let grow = Check::new(
         "grow",
         &["part", "v", "n"],
         |part: &mut Part, _: &mut Vec<u8>, n: u8| part.size += n,
     );
-    for (body, is_noted) in [
+    for (body, is_refused) in [
         ("let old = part.size | after part.size >= old", true),
         ("let old = #v | after #v = old", true),
         ("let old = part | after part.size >= old.size", true),
@@ -127,6 +127,9 @@ fn a_let_that_is_read_after_the_call_has_a_note() {
             true,
         ),
         ("let least = n | after part.size >= least", false),
+        ("let same = part | after same.size >= n", false),
+        ("let size = part.size | size' >= size", false),
+        ("let size = part.size | after size >= n", false),
         ("after let same = part | same.size >= n", false),
         ("let old = part.size | part.size' >= old", false),
         ("let least = minus[n, 1] | after part.size > least", false),
@@ -140,12 +143,13 @@ fn a_let_that_is_read_after_the_call_has_a_note() {
              pred post[{parameters}] {{ outer[n, v, part] }}"
         );
         for check in [post(&grow, parameters, body), grow.clone().with(&called)] {
-            let report = check.report(2);
-            assert!(report.is_pass(), "{report}");
-            let notes = report
-                .notes()
-                .filter(|note| note.contains("keeps no value"));
-            assert_eq!(notes.count(), usize::from(is_noted), "{body}");
+            match check.scope(2).run() {
+                Ok(report) => assert!(report.is_pass() && !is_refused, "{body}: {report}"),
+                Err(why) => assert!(
+                    is_refused && why.to_string().contains("keeps no value"),
+                    "{why}"
+                ),
+            }
         }
     }
 }
@@ -196,11 +200,10 @@ fn inline_values_of_two_states_are_not_mixed_in_any_column() {
 }
 
 #[test]
-fn a_consumed_box_that_is_read_after_the_call_has_a_note() {
+fn a_consumed_box_cannot_be_read_after_the_call() {
     let lose = Check::new("lose", &["n"], |_: Option<Box<Node>>| None::<Box<Node>>);
     let with = |body| post(&lose, "n, result: lone Node", body);
-    let vacuous = with("after n.*next.elem in result.*next.elem").report(2);
-    assert_says(vacuous, &["after the call consumed it"]);
+    with("after n.*next.elem in result.*next.elem").refuses(&["exists only before"]);
     let sound = with("n.*next.elem in (result.*next.elem)'").report(2);
     assert_eq!((sound.is_pass(), sound.notes().count()), (false, 0));
 }

@@ -83,7 +83,7 @@ fn a_precondition_with_few_solutions_has_them_all() {
 
 #[test]
 fn a_precondition_with_endless_solutions_has_some_for_every_length() {
-    let claims: [(&str, [u64; 2], Claim); 7] = [
+    let claims: [(&str, [u64; 2], Claim); 6] = [
         ("a = #v and minus[b, a] >= 0", [3, 3], |n, a, b| {
             a == n && b >= a
         }),
@@ -93,7 +93,6 @@ fn a_precondition_with_endless_solutions_has_some_for_every_length() {
         ("a <= #v and (a < b or b < a)", [3, 4], |n, a, b| {
             a <= n && a != b
         }),
-        ("some i: Int | i > a", [2, 2], |_, _, _| true),
         ("a.next > 0", [2, 2], |_, _, _| true),
     ];
     for (text, most, claim) in claims {
@@ -281,8 +280,7 @@ fn an_invariant_over_int_means_the_same_before_and_after() {
         "all i: Int | i = #v => n = i",
         "n = #v and n.next > n",
         "n = #v and all i: Int | i = plus[n, 1] => i > #v",
-        "n = #v and some i: Int | i > n",
-        "n = #v and all i: Int | i < minus[#v, 1] => some v[plus[i, 1]] and some v[i]",
+        "n = #v and all i: Int | 0 <= i and i < minus[#v, 1] => some v[plus[i, 1]] and some v[i]",
     ] {
         let check = Check::new("test", &["s"], |_: &mut (Vec<bool>, u8)| {}).with(&format!(
             "pred inv[s: univ] {{ let v = s.f0, n = s.f1 {{ {claim} }} }}"

@@ -104,6 +104,11 @@ impl<'a> Evaluator<'a> {
         &self.universe
     }
 
+    /// The state before, and the state after if there is one.
+    pub fn states(&self) -> (&'a Instance, Option<&'a Instance>) {
+        (self.before, self.after)
+    }
+
     pub fn formula(&mut self, formula: &Formula) -> Result<bool, Diagnostic> {
         self.outermost(|this| this.holds(formula))
     }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use alloy_lite::{
     Atom, AtomValue, Body, Child, Diagnostic, Evaluator, Expr, ExprKind, Formula, FormulaKind,
-    Integers, State, TupleSet,
+    State, TupleSet,
 };
 use smallscope::Error;
-use smallscope_plan::{Ranging, reading_the_dialect};
+use smallscope_plan::reading_the_dialect;
 use smallscope_report::{Binding, Datum};
 
 use super::call::CALL;
@@ -34,30 +34,16 @@ pub fn answer(world: &World, text: &str) -> Result<Answer, Error> {
         Body::Formula(formula) => Child::Formula(formula),
         Body::Expr(expr) => Child::Expr(expr),
     };
-    let evaluator = |integers: &Integers| {
-        Evaluator::new(
-            &query.model,
-            integers,
-            world.max_seq,
-            before,
-            after.as_ref(),
-        )
-    };
-    let mut integers = world.integers.clone();
-    if let (true, Integers::Exact { values }) = (world.is_call, &mut integers) {
-        let of_states = before.universe.ints().map(|(value, _)| value);
-        let held = of_states.chain(values.iter().copied());
-        let ranging = Ranging::of(&query.model, [term].into_iter());
-        let added = ranging.additions(held, world.is_beyond_scope, |added| {
-            let values = [&values[..], &added].concat();
-            evaluator(&Integers::Exact { values })
-        });
-        values.extend(added.map_err(|why| query.error(why))?);
-        values.sort_unstable();
-    }
+    let evaluator = Evaluator::new(
+        &query.model,
+        &world.integers,
+        world.max_seq,
+        before,
+        after.as_ref(),
+    );
     let mut reader = Reader {
         query,
-        evaluator: evaluator(&integers),
+        evaluator,
         names,
     };
     let mut read = |state| {

@@ -1,8 +1,10 @@
 //! A counterexample as signatures and relations, as its check saw them.
 
+use std::collections::BTreeMap;
+
 use alloy_lite::{Document, Integers, limits};
 use smallscope::Error;
-use smallscope_plan::unqualified;
+use smallscope_plan::{by_value, unqualified};
 use smallscope_report::{Content, Context, Datum, FieldType, Form, Record, Signature, State};
 
 use super::world::{Relations, World};
@@ -14,23 +16,35 @@ impl World {
     pub fn of_call(
         record: &Record,
         context: Option<&Context>,
-        mut spec: Document,
+        spec: Document,
     ) -> Result<Self, Error> {
-        spec.append("<the Rust types>", &declarations(record, &spec))?;
+        let mut spec = spec.for_code();
+        let has_by_value = by_value::is_used(&spec);
+        spec.append(
+            "<the Rust types>",
+            &declarations(record, &spec, has_by_value),
+        )?;
         // A consumed argument and the result exist in one state, and a check reads them there.
         let relations = |state: &State, other: Option<&State>| {
             let mut arguments = other
                 .map(|other| other.arguments.clone())
                 .unwrap_or_default();
             arguments.extend(state.arguments.clone());
-            relations(
+            let mut relations = relations(
                 record,
                 &State {
                     arguments,
                     objects: state.objects.clone(),
                     representation: None,
                 },
-            )
+            );
+            relations.extend(has_by_value.then(|| {
+                (
+                    format!("{CALL}.{}\"", by_value::NAME),
+                    contents(record, state),
+                )
+            }));
+            relations
         };
         let integers = match context {
             Some(context) => context
@@ -42,10 +56,6 @@ impl World {
         };
         let values: Vec<i128> = integers
             .map_err(|error| Error::new(format!("the saved integers are damaged: {error}")))?;
-        let input = self::relations(record, &record.before);
-        let mut data = input.values().flatten().flatten();
-        let is_beyond_scope =
-            data.any(|datum| matches!(datum, Datum::Int(int) if !values.contains(int)));
         let longest_input = context
             .map_or(record.scope, |context| context.max_seq)
             .max(longest_sequence(record, &record.before));
@@ -69,8 +79,7 @@ impl World {
                 .map(|context| context.strings.clone())
                 .unwrap_or_default(),
             max_seq: longest_input.max(longest_output),
-            longest_input: Some(longest_input),
-            is_beyond_scope,
+
             variables: record.parameters.iter().map(variable).collect(),
         }
         .checked()
@@ -78,7 +87,7 @@ impl World {
 }
 
 /// The signatures that the spec leaves to the Rust types.
-fn declarations(record: &Record, spec: &Document) -> String {
+fn declarations(record: &Record, spec: &Document, has_by_value: bool) -> String {
     let declared = spec.declared_sigs();
     let is_declared = |name: &str| declared.iter().any(|sig| unqualified(&sig.name) == name);
     let missing = record
@@ -88,10 +97,15 @@ fn declarations(record: &Record, spec: &Document) -> String {
     let mut lines: Vec<String> = missing
         .map(|signature| declaration(record, signature))
         .collect();
-    lines.push(format!(
-        "one sig {CALL} {{ {} }}",
-        fields(&record.parameters, "\"")
-    ));
+    let mut of_call = fields(&record.parameters, "\"");
+    if has_by_value {
+        of_call += &format!(", {}\": univ -> lone String", by_value::NAME);
+        lines.push(format!(
+            "fun {0}: univ -> String {{ {CALL}.{0}\" }}",
+            by_value::NAME
+        ));
+    }
+    lines.push(format!("one sig {CALL} {{ {of_call} }}"));
     let opens_booleans = spec
         .sources()
         .files()
@@ -196,6 +210,53 @@ fn relations(record: &Record, state: &State) -> Relations {
         }
     }
     relations
+}
+
+/// The tuples of `byValue`. A saved state does not say which pointers own their targets, so all are
+/// followed, but for one that leads back to an object being spelled.
+fn contents(record: &Record, state: &State) -> Vec<Vec<Datum>> {
+    let by_name = BTreeMap::from_iter(state.objects.iter().map(|object| (&*object.name, object)));
+    let mut texts: BTreeMap<String, String> = BTreeMap::new();
+    let mut pending = Vec::from_iter(state.objects.iter().map(|own| (own, false)));
+
+    while let Some((object, has_its_parts)) = pending.pop() {
+        let fields = record.fields(state, Some(object)).into_iter();
+        if has_its_parts {
+            let spelled = |datum: &Datum| match datum {
+                Datum::Name(name) => texts.get(name).unwrap_or(name).clone(),
+                _ => datum.to_string(),
+            };
+            let field = |(field, content): (&FieldType, &Content)| {
+                format!(
+                    " {}: [{}]",
+                    field.name,
+                    Vec::from_iter(content.data().into_iter().map(spelled)).join(", ")
+                )
+            };
+            let text = format!(
+                "{} {{{} }}",
+                object.sig,
+                Vec::from_iter(fields.map(field)).join(",")
+            );
+            texts.insert(object.name.clone(), text);
+        } else if !texts.contains_key(&object.name) {
+            texts.insert(object.name.clone(), object.name.clone());
+            pending.push((object, true));
+            for datum in fields.flat_map(|(_, content)| content.data()) {
+                if let Datum::Name(name) = datum {
+                    pending.extend(by_name.get(name.as_str()).map(|&part| (part, false)));
+                }
+            }
+        }
+    }
+    let tuple = |(name, text)| {
+        vec![
+            Datum::Name(CALL.to_owned()),
+            Datum::Name(name),
+            Datum::Text(text),
+        ]
+    };
+    texts.into_iter().map(tuple).collect()
 }
 
 fn rows(field: &FieldType, content: &Content) -> Vec<Vec<Datum>> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use alloy_lite::{Body, Diagnostic, Model, SourceFile, Sources, Span};
 use smallscope::Error;
-use smallscope_plan::with_room;
+use smallscope_plan::with_all_integers;
 
 use super::world::World;
 
@@ -55,13 +55,14 @@ impl<'t> Query<'t> {
             .collect();
         let mut spec = world.spec.clone();
         spec.append("<the objects>", &declarations)?;
-        let (model, body) = spec
+        let (mut model, body) = spec
             .resolve_with_term(FILE, &spelled)
             .map_err(|error| as_typed(error.diagnostics, &error.sources, text, opening.len()))?;
-        let body = match world.longest_input {
-            Some(longest) => with_room(&model, &body, longest),
-            None => body,
-        };
+        // What a check would refuse, such as `Int` alone, is read on the integers that were saved.
+        let exact = world
+            .is_call
+            .then(|| with_all_integers(&mut model, &body).ok());
+        let body = exact.flatten().unwrap_or(body);
         Ok(Self {
             text,
             offset: opening.len(),

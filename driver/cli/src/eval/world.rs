@@ -25,10 +25,6 @@ pub struct World {
     pub integers: Integers,
     pub strings: Vec<String>,
     pub max_seq: usize,
-    /// Of a call: the most items that a sequence of an input may have.
-    pub longest_input: Option<usize>,
-    /// Whether a call's input has an integer that its scope lacks, as a contract's may.
-    pub is_beyond_scope: bool,
     /// The parameters or the witnesses, each with the text that it stands for.
     pub variables: Vec<(String, String)>,
 }
@@ -65,8 +61,7 @@ impl World {
             integers,
             strings: instance.strings.clone(),
             max_seq: instance.max_seq,
-            longest_input: None,
-            is_beyond_scope: false,
+
             variables: witnesses.collect(),
         }
         .checked()

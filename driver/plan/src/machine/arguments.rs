@@ -30,12 +30,16 @@ pub(super) fn widen(
     problem::add_strings(&mut ranges, &literals);
 
     let guards = machine.operations.iter().flat_map(|own| &own.guard);
-    let purposes = machine.purposes.iter().map(|own| &own.formula);
+    let purposes = machine.purposes.iter().map(|own| &own.condition);
     let mut stateless = Stateless {
         fields: &machine.fields,
         made: FxHashMap::default(),
     };
-    let precondition = Vec::from_iter(guards.chain(purposes).map(|own| stateless.formula(own)));
+    let precondition = Vec::from_iter(
+        guards
+            .chain(purposes)
+            .map(|own| stateless.formula(&own.formula)),
+    );
     let posing = |model, layout| Posing {
         schema,
         model,
@@ -49,6 +53,7 @@ pub(super) fn widen(
         extent,
         scope: &posing(model, layout).scope(settings.scope, &ranges, literals.clone()),
         precondition: &precondition,
+        exact: &[],
     }
     .widen_for_guards(&mut ranges);
 

@@ -4,62 +4,65 @@
 //! the same in both states; only the fields that no Rust type declares can change.
 
 mod arguments;
+mod frames;
 mod operations;
 mod refusals;
 mod results;
-mod slips;
 
 use alloy_lite::{
-    Child, Diagnostic, FactOrigin, FieldId, FileId, Formula, Model, Parent, SigId, Span, State,
+    Diagnostic, FactOrigin, FieldId, FileId, Formula, Model, Parent, SigId, Span, State,
 };
 use smallscope_runtime::EnumId;
 
+pub use self::frames::{later_fields, left_open};
 pub use self::operations::{operation_names, operation_of};
 use self::results::Results;
 use super::bind::Binder;
-use super::conjuncts::{Conjunct, excerpt, in_state};
+use super::conjuncts::{Conjunct, in_state};
 use super::declare::{self, Spelling};
+use super::exact::{Exact, Requirements};
 use super::reads::Reads;
-use super::{
-    Layout, Obligation, Plan, Ranging, UNREAD_RESULT, identity, mismatch, read, room, states,
-};
+use super::{Layout, Obligation, Plan, mismatch, read, returned};
 use crate::Error;
 use crate::settings::Settings;
 
 const INIT: &str = "init";
 
+#[derive(Clone)]
 pub struct Machine {
     /// The fields that make up a state.
     pub fields: Vec<FieldId>,
+    /// Those that each predicate must say something of. A fact derives the others.
+    pub framed: Vec<FieldId>,
     /// With the facts, as read in the state after.
-    pub init: Vec<Formula>,
+    pub init: Vec<Obligation>,
     pub init_span: Span,
     /// In the order of [`operation_names`].
     pub operations: Vec<Operation>,
     pub purposes: Vec<Purpose>,
-    /// Not the plan's, which would be applied to a call without its state.
-    pub ranging: Ranging,
 }
 
+#[derive(Clone)]
 pub struct Operation {
     /// The predicate's.
     pub name: String,
     pub span: Span,
     /// The conjuncts that read neither the later state nor the result.
-    pub guard: Vec<Formula>,
+    pub guard: Vec<Obligation>,
     /// The others, and then the facts.
     pub outcome: Vec<Obligation>,
     /// What `outcome` demands whatever the result is.
-    pub effect: Vec<Formula>,
+    pub effect: Vec<Obligation>,
     /// Whether `effect` has all that `outcome` says of the later state.
     pub is_foreseeable: bool,
     pub reads_result: bool,
 }
 
+#[derive(Clone)]
 pub struct Purpose {
     pub name: String,
     pub span: Span,
-    pub formula: Formula,
+    pub condition: Obligation,
 }
 
 /// A machine with the model that its formulas are of.
@@ -67,16 +70,19 @@ pub struct Reading {
     machine: Machine,
     model: Model,
     layout: Layout,
+    requirements: Requirements,
 }
 
 struct Reader<'a> {
     binder: Binder<'a>,
+    reads: Reads<'a>,
+    is_test: bool,
     results: Results,
     facts: Vec<Conjunct>,
 }
 
 impl Machine {
-    /// `plan` lists the calls and has no spec. It gets the values that this one needs, and its notes.
+    /// `plan` lists the calls and has no spec. It gets the values that this one needs.
     pub fn read(
         plan: &mut Plan,
         settings: &Settings,
@@ -89,51 +95,60 @@ impl Machine {
         let generated = FileId::new(document.sources().files().len());
         let declarations = spelling.missing_declarations(&document);
         document.append(declare::SIGNATURES_FILE, &declarations)?;
-        let (model, layout) = super::laid_out(&document, spelling)?;
+        let (mut model, layout) = super::laid_out(&document, spelling)?;
+        returned::add_test_file(&mut model);
         let reader = Reader {
             binder: Binder {
                 spelling,
                 model: &model,
                 layout: &layout,
             },
+            reads: Reads {
+                schema: &plan.schema,
+                model: &model,
+                layout: &layout,
+            },
+            is_test: settings.is_test,
             results: Results::new(&plan.schema, &layout),
             facts: facts(&model, &layout, generated),
         };
         let machine = reader.machine(purposes, interchangeable);
         let refused = |why| Error::at(why, &model.sources);
-        let mut machine = machine.map_err(refused)?;
-        let reads = &Reads {
-            schema: &plan.schema,
-            model: &model,
-            layout: &layout,
-        };
-        let mut slips = reader.slips(&machine);
-        for formula in machine.formulas() {
-            let formula = &states::unmarked(&model, formula);
-            reads.refuse_mixing(formula).map_err(refused)?;
-            slips.extend(identity::notes(reads, formula));
-        }
-        plan.notes.extend(slips);
-
-        arguments::widen(plan, settings, &machine, &model, &layout)?;
+        let written = machine.map_err(refused)?;
+        reader.check_frames(&written).map_err(refused)?;
+        let mut exact = Exact::of_a_step(&reader.reads);
+        let mut machine = written.clone();
+        machine.make_exact(&mut exact).map_err(refused)?;
+        let requirements = exact.requirements;
+        arguments::widen(plan, settings, &written, &model, &layout)?;
         // An operation that does not read its result gets a note of its own.
-        plan.notes.retain(|note| note != UNREAD_RESULT);
-        let formulas = Vec::from_iter(machine.formulas().map(Child::Formula));
-        plan.lengthens = formulas.iter().any(|&term| room::lengthens(&model, term));
-        machine.ranging = Ranging::of(&model, formulas.into_iter());
-        plan.notes.extend(machine.ranging.note_on_ends(&model));
-        if let Some(span) = machine.ranging.needs_all {
-            plan.notes.push(format!(
-                "{}: `{}` depends on which integers `Int` holds, and it has only those of the scope, the state and the call, and those that a condition looks for",
-                model.sources.location(span),
-                excerpt(&model.sources, span)
-            ));
-        }
+        plan.notes.retain(|note| note != returned::UNREAD_RESULT);
         Ok(Reading {
             machine,
             model,
             layout,
+            requirements,
         })
+    }
+
+    fn make_exact(&mut self, exact: &mut Exact) -> Result<(), Diagnostic> {
+        let purposes = self
+            .purposes
+            .iter_mut()
+            .map(|purpose| &mut purpose.condition);
+        self.init
+            .iter_mut()
+            .chain(purposes)
+            .try_for_each(|own| exact.read(own))?;
+        for operation in &mut self.operations {
+            (operation.guard.iter_mut().chain(&mut operation.outcome))
+                .try_for_each(|own| exact.read(own))?;
+            // A part that the result guards may be undefined without it.
+            for effect in &mut operation.effect {
+                effect.formula = exact.bounded(&effect.formula)?;
+            }
+        }
+        Ok(())
     }
 
     /// The integers that the spec names.
@@ -142,12 +157,16 @@ impl Machine {
     }
 
     fn formulas(&self) -> impl Iterator<Item = &Formula> {
-        let operations = self.operations.iter().flat_map(|operation| {
-            let outcome = operation.outcome.iter().map(|part| &part.formula);
-            operation.guard.iter().chain(outcome)
-        });
-        let purposes = self.purposes.iter().map(|purpose| &purpose.formula);
-        self.init.iter().chain(operations).chain(purposes)
+        let operations = self
+            .operations
+            .iter()
+            .flat_map(|own| own.guard.iter().chain(&own.outcome));
+        let purposes = self.purposes.iter().map(|purpose| &purpose.condition);
+        self.init
+            .iter()
+            .chain(operations)
+            .chain(purposes)
+            .map(|own| &own.formula)
     }
 }
 
@@ -155,7 +174,8 @@ impl Reading {
     /// Once the calls are listed, `plan` gets the spec's model, for evaluating and explaining.
     pub fn into_machine(self, plan: &mut Plan) -> Machine {
         plan.spec = Some(self.model.sources.files()[0].name.clone());
-        (plan.model, plan.layout) = (self.model, self.layout);
+        (plan.model, plan.layout, plan.requirements) = (self.model, self.layout, self.requirements);
+        plan.obligations.clear();
         self.machine
     }
 }
@@ -173,7 +193,7 @@ impl Reader<'_> {
         } = self.binder;
         mismatch::rust_types(spelling, model, layout)?;
         crate::opaque::refuse_misuse_in_facts(spelling.schema, model, layout)?;
-        let is_state = |&field: &FieldId| layout.rust_field(model, field).is_none();
+        let is_state = |&field: &FieldId| self.reads.is_state(field);
         let fields: Vec<FieldId> = model.field_ids().filter(is_state).collect();
         refusals::check_state(model, layout, &fields)?;
         for fact in &self.facts {
@@ -182,12 +202,12 @@ impl Reader<'_> {
         let (init, init_span) = self.init()?;
         let purposes = purposes.iter().map(|name| self.purpose(name));
         let machine = Machine {
+            framed: self.framed_fields(&fields),
             fields,
             init,
             init_span,
             operations: self.operations()?,
             purposes: purposes.collect::<Result<_, _>>()?,
-            ranging: Ranging::default(),
         };
         for &id in interchangeable {
             refusals::check_alike(model, layout, id, machine.formulas())?;
@@ -195,7 +215,7 @@ impl Reader<'_> {
         Ok(machine)
     }
 
-    fn init(&self) -> Result<(Vec<Formula>, Span), Diagnostic> {
+    fn init(&self) -> Result<(Vec<Obligation>, Span), Diagnostic> {
         let explained = |why: Diagnostic| why.help("`pred init` gives the states of a new object");
         let (id, body) = self.binder.predicate(INIT).map_err(explained)?;
         let func = self.binder.model.func(id);
@@ -204,10 +224,16 @@ impl Reader<'_> {
             return Err(why.label(func.span, "declared here"));
         }
         refusals::check_one_state(body, "`init`")?;
-        let facts = self.facts.iter().map(|fact| &fact.formula);
-        let formulas = [body].into_iter().chain(facts);
-        let later = formulas.map(|formula| in_state(State::After, formula));
-        Ok((later.collect(), func.span))
+        let own = Obligation::new(INIT.to_owned(), in_state(State::After, body));
+        Ok((
+            [own].into_iter().chain(self.later_facts()).collect(),
+            func.span,
+        ))
+    }
+
+    fn later_facts(&self) -> impl Iterator<Item = Obligation> {
+        (self.facts.iter())
+            .map(|fact| Obligation::of_fact(&fact.name, in_state(State::After, &fact.formula)))
     }
 }
 

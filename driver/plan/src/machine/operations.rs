@@ -2,12 +2,13 @@
 
 use alloy_lite::{
     BinaryOp, Decl, Diagnostic, Expr, ExprKind, Formula, FormulaKind, FuncId, Relation, Span,
-    State, is_keyword,
+    is_keyword,
 };
 use smallscope_runtime::{Form, Heap, ObjectId, Schema, Shape, SigId, SigKind, Target, Value};
 
 use super::super::bind::Argument;
-use super::super::conjuncts::{self, Conjunct, in_state};
+use super::super::conjuncts::{self, Conjunct};
+use super::super::exact::timing;
 use super::super::{Obligation, states, unknown};
 use super::{Operation, Purpose, Reader, refusals};
 
@@ -75,6 +76,8 @@ impl Reader<'_> {
         let explained =
             |why: Diagnostic| why.help(format!("the operation `{variant}` needs `pred {name}`"));
         let (func, body) = self.binder.predicate(&name).map_err(explained)?;
+        let parameters = Vec::from_iter(model.func(func).params.iter().map(|decl| decl.var));
+        timing::check(&self.reads, model.func(func), &parameters)?;
         let body = states::as_postcondition(model, model.func(func), body);
         let is_outcome = |part: &Conjunct| {
             part.formula.names_a_state() || self.results.are_read_by(&part.formula)
@@ -84,28 +87,31 @@ impl Reader<'_> {
             .partition(is_outcome);
         let reads_result = (outcome.iter()).any(|part| self.results.are_read_by(&part.formula));
 
-        let own = outcome.into_iter().map(|part| Obligation {
-            name: match part.name == name {
-                true => part.name,
-                false => format!("{name}: {}", part.name),
-            },
-            formula: part.formula,
-            is_fact: false,
+        let own = outcome.into_iter().map(|part| match part.name == name {
+            true => Obligation::new(part.name, part.formula),
+            false => Obligation::new(format!("{name}: {}", part.name), part.formula),
         });
-        let facts = self.facts.iter().map(|fact| Obligation {
-            name: fact.name.clone(),
-            formula: in_state(State::After, &fact.formula),
-            is_fact: true,
-        });
-        let mut outcome: Vec<Obligation> = own.chain(facts).collect();
+        let mut outcome: Vec<Obligation> = own.chain(self.later_facts()).collect();
         conjuncts::make_distinct(outcome.iter_mut().map(|part| &mut part.name));
         let mut is_foreseeable = true;
-        let mut relax =
-            |part: &Obligation| self.results.ignored(&part.formula, &mut is_foreseeable);
+        let mut relax = |part: &Obligation| Obligation {
+            formula: self.results.ignored(&part.formula, &mut is_foreseeable),
+            ..part.clone()
+        };
+        let effect = outcome.iter().map(&mut relax).collect();
+        let returns_ok = self
+            .binder
+            .returns_ok()
+            .filter(|_| self.is_test && !reads_result);
+        let reads_result = reads_result || returns_ok.is_some();
+        outcome.extend(returns_ok);
         Ok(Operation {
-            effect: outcome.iter().map(&mut relax).collect(),
+            effect,
             span: model.func(func).span,
-            guard: guard.into_iter().map(|part| part.formula).collect(),
+            guard: guard
+                .into_iter()
+                .map(|part| Obligation::new(part.name, part.formula))
+                .collect(),
             name,
             outcome,
             is_foreseeable,
@@ -127,7 +133,7 @@ impl Reader<'_> {
         Ok(Purpose {
             name: name.to_owned(),
             span,
-            formula,
+            condition: Obligation::new(name.to_owned(), formula),
         })
     }
 

@@ -44,7 +44,10 @@ pub(super) struct Widener<'a> {
     pub extent: &'a Extent,
     /// Its integers are those that `Int` starts with.
     pub scope: &'a Scope,
+    /// As it was written.
     pub precondition: &'a [Formula],
+    /// The same with `Int` as all the integers, for the solver.
+    pub exact: &'a [Formula],
 }
 
 impl Widener<'_> {
@@ -183,10 +186,6 @@ impl Widener<'_> {
                 .take(MAX_VALUES + 1)
                 .filter(is_missing)
                 .collect(),
-            // `some i: Int | i > x` must not rule out the greatest `x`.
-            Demand::Bound if constraint.source == Source::Int && needed.is_of_fields() => {
-                Vec::from_iter(Some(needed.max()).filter(|&most| most > first.max()))
-            }
             Demand::Bound | Demand::Unknown => return nothing,
         };
         let is_bound = constraint.demand == Demand::Bound;

@@ -154,7 +154,7 @@ impl Widener<'_> {
         scope.integers = Integers::Exact {
             values: ints.into_iter().collect(),
         };
-        let mut problem = posing.problem(scope, self.precondition.to_vec(), ranges);
+        let mut problem = posing.problem(scope, self.exact.to_vec(), ranges);
         problem.measure.clear();
         let mut oracle = Oracle::new(&problem, &Interrupt::default())?;
         oracle.limit(BUDGET);

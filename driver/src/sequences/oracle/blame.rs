@@ -3,11 +3,12 @@
 use alloy_lite::{AtomValue, Diagnostic};
 
 use super::super::calls::{Call, Output};
+use super::assignments::Assigned;
 use super::world::{Item, State, World};
 use super::{Belief, Oracle, StateId};
 use crate::explain::{Rejection, explain_step};
 use crate::stop::Stop;
-use smallscope_plan::{Plan, unqualified};
+use smallscope_plan::{Plan, Snapshot, unqualified};
 use smallscope_report::counterexample::Spelled;
 use smallscope_report::{Binding, Datum, Failure};
 
@@ -22,6 +23,22 @@ impl Oracle {
         call: Call,
         output: Output,
     ) -> Result<Rejection, Stop> {
+        if self.rules.is_none() {
+            let heap = self.heap(call, Some(output));
+            let snapshot = Snapshot::new(&self.plan, &heap, &heap.unchanged());
+            let failures = explain_step(
+                &self.plan,
+                &heap,
+                snapshot.evaluator(),
+                &self.plan.obligations,
+            )?;
+            return Ok(Rejection {
+                states: Vec::new(),
+                state_count: 0,
+                conjuncts: 1,
+                failures,
+            });
+        }
         let (rules, states) = (self.rules(), self.enabling(belief, call)?);
         let operation = &rules.machine.operations[self.operation_of(call)];
         let (mut failures, mut explained) = (Vec::new(), 0);
@@ -70,17 +87,22 @@ impl Oracle {
         let (rules, operation) = (self.rules(), self.operation_of(call));
         let (instance, before) = (self.instance(call, Some(output)), self.state(state));
         let (effect, fields) = (&rules.effects[operation], &rules.machine.fields);
-        let world = World::new(&self.plan, &rules.machine.ranging, &instance, &before);
+        let world = World::new(&self.plan, &instance, &before);
         let later = match effect.assigned_states(&world, fields)? {
-            Some(states) => states,
-            None => self.solver.states(&world, fields, &effect.formulas, 1)?,
+            Assigned::All(states) => states,
+            Assigned::Partly { parts, .. } => {
+                self.solver
+                    .states(&world, fields, &effect.conditions, &parts, 1)?
+            }
         };
         let Some(after) = later.first().map(|state| world.after(state)) else {
             return Ok(None);
         };
-        let (heap, evaluator) = (self.heap(call, Some(output)), world.evaluator(Some(&after)));
+        let (heap, mut evaluator) = (self.heap(call, Some(output)), world.evaluator(Some(&after)));
         let outcome = &rules.machine.operations[operation].outcome;
-        Ok(Some(explain_step(&self.plan, &heap, evaluator, outcome)?))
+        let broken = self.plan.broken(&mut evaluator, outcome)?;
+        let broken = Vec::from_iter(broken.into_iter().map(|position| outcome[position].clone()));
+        Ok(Some(explain_step(&self.plan, &heap, evaluator, &broken)?))
     }
 }
 

@@ -79,7 +79,7 @@ impl Foresight {
         if let Entry::Vacant(entry) = self.purposes.entry((state, call)) {
             let mut met = Vec::new();
             for (position, purpose) in oracle.rules().machine.purposes.iter().enumerate() {
-                let formula = std::slice::from_ref(&purpose.formula);
+                let formula = std::slice::from_ref(&purpose.condition);
                 met.extend(oracle.all_hold(formula, state, call)?.then_some(position));
             }
             entry.insert(met);
@@ -145,7 +145,8 @@ impl Foresight {
             let mut states = None;
             if rules.machine.operations[operation].is_foreseeable {
                 let (instance, before) = (oracle.instance(call, None), oracle.state(state));
-                states = oracle.later_states(&rules.effects[operation], &instance, &before)?;
+                states =
+                    oracle.later_states(&rules.effects[operation], None, &instance, &before)?;
             }
             entry.insert(states.filter(|states| !states.is_empty()));
         }

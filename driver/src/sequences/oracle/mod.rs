@@ -10,35 +10,39 @@ mod world;
 use std::hash::Hash;
 use std::rc::Rc;
 
-use alloy_lite::{Diagnostic, Formula, Instance, Span};
+use alloy_lite::{Diagnostic, Instance, Span};
 use rustc_hash::FxHashMap;
 use smallscope_runtime::Heap;
 use smallscope_translate::Interrupt;
 
-use self::assignments::Constraint;
+use self::assignments::{Assigned, Constraint};
 pub(super) use self::foresight::Foresight;
 use self::solver::Solver;
 use self::world::{State, World};
 use super::calls::{Call, Calls, Output, Outputs, with_output};
 use crate::Error;
 use crate::stop::Stop;
-use smallscope_plan::{Machine, Operation, Plan, operation_of};
+use smallscope_plan::{
+    Machine, Obligation, Operation, Plan, Snapshot, left_open, ok_variant, operation_of,
+};
 
-/// More mostly come from a field that a predicate forgets to keep.
+/// The most states that may fit one sequence.
 const MAX_STATES: usize = 4096;
 
 alloy_lite::index_type!(StateId);
 alloy_lite::index_type!(
-    /// The states that fit a sequence: one or more.
+    /// The states that fit a sequence. There are none once the spec has nothing more to say of it.
     pub(in super::super) Belief
 );
 
-/// With no spec, every call is enabled and every output allowed.
+/// With no spec, every call is enabled, and every output allowed but for a test's `Err`.
 pub(super) struct Oracle {
     pub plan: Plan,
     pub calls: Calls,
     pub outputs: Outputs,
     rules: Option<Rc<Rules>>,
+    /// Whether there is no spec, and a call of a test may return an `Err`.
+    forbids_errors: bool,
     solver: Solver,
     states: Numbered<State>,
     beliefs: Numbered<[StateId]>,
@@ -80,11 +84,8 @@ impl<T: ?Sized + Eq + Hash> Numbered<T> {
 
 impl Rules {
     fn new(plan: &Plan, machine: Machine) -> Self {
-        let constraint = |formulas| Constraint::new(&plan.model, &machine.fields, formulas);
-        let outcome = |operation: &Operation| {
-            let formulas = operation.outcome.iter().map(|part| part.formula.clone());
-            constraint(formulas.collect())
-        };
+        let constraint = |conditions| Constraint::new(&plan.model, &machine.fields, conditions);
+        let outcome = |operation: &Operation| constraint(operation.outcome.clone());
         let effect = |operation: &Operation| constraint(operation.effect.clone());
         Self {
             outcomes: machine.operations.iter().map(outcome).collect(),
@@ -97,6 +98,7 @@ impl Rules {
 impl Oracle {
     pub fn new(plan: Plan, machine: Option<Machine>, calls: Calls, interrupt: Interrupt) -> Self {
         Self {
+            forbids_errors: ok_variant(&plan.schema).is_some() && !plan.obligations.is_empty(),
             rules: machine.map(|machine| Rc::new(Rules::new(&plan, machine))),
             plan,
             calls,
@@ -137,14 +139,17 @@ impl Oracle {
         } = &rules.machine;
         let no_call = world::instance(&self.plan, &Heap::new(&self.plan.schema));
         let constraint = Constraint::new(&self.plan.model, fields, init.clone());
-        let states = self.later_states(&constraint, &no_call, &State::new())?;
+        let states = self.later_states(
+            &constraint,
+            Some(("init", *init_span)),
+            &no_call,
+            &State::new(),
+        )?;
         let states = states.ok_or_else(|| self.too_many(*init_span))?;
         self.initial = self.belief(states.to_vec());
         self.initial.ok_or_else(|| {
-            let help = "an integer that no equation of `init` settles must be one of the scope or of the predicate";
             let why = Diagnostic::error("the spec has no initial state")
-                .label(*init_span, "no state satisfies this and the facts")
-                .help(help);
+                .label(*init_span, "no state satisfies this and the facts");
             self.error(why)
         })
     }
@@ -167,24 +172,46 @@ impl Oracle {
         Ok(self.rules.is_none() || !self.enabling(belief, call)?.is_empty())
     }
 
-    /// `None` if no state allows the output, or none enables the call.
+    /// Whether every state of `belief` enables `call`. Only then can what the call does be a failure.
+    pub fn surely_enables(&mut self, belief: Belief, call: Call) -> Result<bool, Stop> {
+        if self.rules.is_none() {
+            return Ok(true);
+        }
+        let enabling = self.enabling(belief, call)?.len();
+        Ok(enabling > 0 && enabling == self.beliefs.items[belief.index()].len())
+    }
+
+    /// `None` if no state allows the output, or none enables the call. If the object may have been
+    /// in a state that does not, any output is allowed, and the belief then enables nothing.
     pub fn next(
         &mut self,
         belief: Belief,
         call: Call,
         output: Output,
     ) -> Result<Option<Belief>, Stop> {
-        if self.rules.is_none() {
+        if self.rules.is_none() && !self.forbids_errors {
             return Ok(Some(belief));
         }
         if let Some(&known) = self.next.get(&(belief, call, output)) {
             return Ok(known);
         }
+        if self.rules.is_none() {
+            let heap = self.heap(call, Some(output));
+            let broken = Snapshot::new(&self.plan, &heap, &heap.unchanged())
+                .broken(0..self.plan.obligations.len())?;
+            return Ok(*self
+                .next
+                .entry((belief, call, output))
+                .or_insert(broken.is_empty().then_some(belief)));
+        }
         let mut states = Vec::new();
         for state in self.enabling(belief, call)? {
             states.extend_from_slice(&self.successors(state, call, output)?);
         }
-        let next = self.belief(states);
+        let mut next = self.belief(states);
+        if next.is_none() && self.enables(belief, call)? && !self.surely_enables(belief, call)? {
+            next = Some(Belief::new(self.beliefs.number([].into())));
+        }
         if next.is_some_and(|next| self.beliefs.items[next.index()].len() > MAX_STATES) {
             return Err(
                 self.too_many(self.rules().machine.operations[self.operation_of(call)].span)
@@ -235,16 +262,15 @@ impl Oracle {
     }
 
     /// Before the call.
-    fn all_hold(&mut self, formulas: &[Formula], state: StateId, call: Call) -> Result<bool, Stop> {
+    fn all_hold(
+        &mut self,
+        conditions: &[Obligation],
+        state: StateId,
+        call: Call,
+    ) -> Result<bool, Stop> {
         self.solver.check_interrupt()?;
-        let (rules, instance) = (self.rules(), self.instance(call, None));
-        let world = World::new(
-            &self.plan,
-            &rules.machine.ranging,
-            &instance,
-            &self.state(state),
-        );
-        Ok(world.satisfies(None, formulas)?)
+        let instance = self.instance(call, None);
+        Ok(World::new(&self.plan, &instance, &self.state(state)).satisfies(None, conditions)?)
     }
 
     fn successors(
@@ -258,29 +284,64 @@ impl Oracle {
         }
         let (rules, operation) = (self.rules(), self.operation_of(call));
         let instance = self.instance(call, Some(output));
-        let states =
-            self.later_states(&rules.outcomes[operation], &instance, &self.state(state))?;
-        let states =
-            states.ok_or_else(|| self.too_many(rules.machine.operations[operation].span))?;
+        let Operation { name, span, .. } = &rules.machine.operations[operation];
+        let states = self.later_states(
+            &rules.outcomes[operation],
+            Some((name, *span)),
+            &instance,
+            &self.state(state),
+        )?;
+        let states = states.ok_or_else(|| self.too_many(*span))?;
         self.successors
             .insert((state, call, output), Rc::clone(&states));
         Ok(states)
     }
 
-    /// `None` if there are too many.
+    /// `None` if there are too many. If the constraint is the whole of a `predicate`, with this name
+    /// and place, it must say something of each field.
     fn later_states(
         &mut self,
         constraint: &Constraint,
+        predicate: Option<(&str, Span)>,
         call: &Instance,
         state: &State,
     ) -> Result<Option<Rc<[StateId]>>, Stop> {
         self.solver.check_interrupt()?;
         let rules = self.rules();
-        let world = World::new(&self.plan, &rules.machine.ranging, call, state);
+        let world = World::new(&self.plan, call, state);
         let fields = &rules.machine.fields;
         let states = match constraint.assigned_states(&world, fields)? {
-            Some(states) => states,
-            None => (self.solver).states(&world, fields, &constraint.formulas, MAX_STATES + 1)?,
+            Assigned::All(states) => states,
+            Assigned::Partly { parts, open } => {
+                let field = rules
+                    .machine
+                    .framed
+                    .iter()
+                    .find(|field| open.contains(field));
+                if let (Some((name, span)), Some(&field)) = (predicate, field) {
+                    let mut why = left_open(&self.plan.model, name, span, field);
+                    why.notes.push(format!(
+                        "that happens for this call and state:{}",
+                        self.plan.draw(&world.evaluator(None))
+                    ));
+                    return Err(self.error(why));
+                }
+                let states = (self.solver).states(
+                    &world,
+                    fields,
+                    &constraint.conditions,
+                    &parts,
+                    MAX_STATES + 1,
+                )?;
+                let may_be_undefined = constraint
+                    .conditions
+                    .iter()
+                    .any(|own| own.defined.is_some());
+                for state in states.iter().filter(|_| may_be_undefined) {
+                    world.satisfies(Some(state), &constraint.conditions)?;
+                }
+                states
+            }
         };
         let is_within_limit = states.len() <= MAX_STATES;
         let number = |state| StateId::new(self.states.number(Rc::new(state)));
@@ -302,8 +363,10 @@ impl Oracle {
 
     fn too_many(&self, span: Span) -> Stop {
         let why = format!("more than {MAX_STATES} states of the spec fit one sequence");
-        self.error(Diagnostic::error(why).label(span, "after this").help(
-            "a field that a predicate says nothing of may take any value: keep it with `f' = f`",
-        ))
+        self.error(
+            Diagnostic::error(why)
+                .label(span, "after this")
+                .help("leave fewer choices open, or have a result tell which was made"),
+        )
     }
 }

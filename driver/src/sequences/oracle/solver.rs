@@ -2,23 +2,42 @@
 //!
 //! The solver's fields stand for the later state. Every other relation is written out as a constant,
 //! for which each object of the call gets a `one` signature.
+//!
+//! The solver chooses among listed integers. So the list has probes beside it: the neighbours of its
+//! integers, and two far away. It grows while a state takes a neighbour, and a state that takes a
+//! far one shows that nothing bounds the field. A spare string and a spare index do likewise.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use alloy_lite::{
-    Atom, AtomValue, BinaryOp, Child, Expr, ExprKind, FieldId, Formula, IntExpr, IntKind, Integers,
-    Model, Multiplicity, Parent, Relation, Rewriter, Scope, Sig, SigId, SigScope, Span,
-    State as When,
+    Atom, AtomValue, BinaryOp, Child, Column, Diagnostic, Expr, ExprKind, FieldId, IntExpr,
+    IntKind, Integers, Model, Multiplicity, Parent, Relation, Rewriter, Scope, Sig, SigId,
+    SigScope, Span, State as When,
 };
 use rustc_hash::FxHashMap;
 use smallscope_translate::{self as translate, Enumeration, Interrupt, Layer, Problem, Solution};
 
 use super::world::{Item, State, World};
 use crate::stop::Stop;
-use smallscope_plan::Plan;
 use smallscope_plan::leaves::{Leaves, combined};
+use smallscope_plan::{Obligation, Plan, later_fields};
+
+/// The gaps between integers that are at most this far apart are filled from the start.
+const MAX_GAP: u128 = 16;
+/// How far the far probes lie beyond twice the largest integer.
+const FAR: i128 = 1 << 20;
+const SPARE_STRING: &str = "any other string";
+
+/// The values that a later state is chosen from.
+struct Candidates {
+    ints: BTreeSet<i128>,
+    /// What the spec's arithmetic makes of those, as `mul[S.n', 2]` does.
+    derived: BTreeSet<i128>,
+    /// The index of the last item of a sequence that is longer than the spec can be asking for.
+    spare_index: i128,
+}
 
 pub(super) struct Solver {
     /// By the number of the call's objects.
@@ -41,15 +60,54 @@ impl Solver {
         }
     }
 
-    /// At most `limit` of them.
+    /// At most `limit` of them. `parts` hold the fields that equations settle.
     pub fn states(
         &mut self,
         world: &World,
         fields: &[FieldId],
-        formulas: &[Formula],
+        conditions: &[Obligation],
+        parts: &[State],
         limit: usize,
     ) -> Result<Vec<State>, Stop> {
-        let (problem, mut states) = (self.problem(world, fields, formulas), Vec::new());
+        let (mut candidates, mut margin) = (Candidates::new(world, fields, conditions, parts), 1);
+        loop {
+            candidates.derived = candidates.derive(world, fields, conditions, parts);
+            let problem = self.problem(world, fields, conditions, &candidates);
+            let states = self.solutions(world, problem, limit)?;
+            // Any state will do for an explanation.
+            if states.len() == 1 && limit == 1 {
+                return Ok(states);
+            }
+            if let Some(field) = states
+                .iter()
+                .flatten()
+                .find_map(|tuple| candidates.unbounded(world.plan, tuple))
+            {
+                return Err(world.error(no_bound(world.plan, field, conditions)).into());
+            }
+            let (known, used) = (
+                candidates.ints.len(),
+                BTreeSet::from_iter(states.iter().flat_map(ints_of)),
+            );
+            for value in &used - &candidates.ints {
+                candidates
+                    .ints
+                    .extend(value.saturating_sub(margin)..=value.saturating_add(margin));
+            }
+            candidates.ints.extend(
+                states
+                    .iter()
+                    .flat_map(|state| values_of_terms(world, state, conditions)),
+            );
+            if candidates.ints.len() == known || states.len() >= limit {
+                return Ok(states);
+            }
+            margin *= 4;
+        }
+    }
+
+    fn solutions(&self, world: &World, problem: Problem, limit: usize) -> Result<Vec<State>, Stop> {
+        let mut states = Vec::new();
         let search = || {
             let layer = Enumeration::new(problem)?.layer(0, &self.interrupt)?;
             for cube in layer.cubes(1, &self.interrupt)? {
@@ -70,7 +128,13 @@ impl Solver {
         }
     }
 
-    fn problem(&mut self, world: &World, fields: &[FieldId], formulas: &[Formula]) -> Problem {
+    fn problem(
+        &mut self,
+        world: &World,
+        fields: &[FieldId],
+        conditions: &[Obligation],
+        candidates: &Candidates,
+    ) -> Problem {
         let (plan, universe) = (world.plan, &world.before.universe);
         let is_object = |&atom: &Atom| *universe.value(atom) == AtomValue::Object;
         let objects = universe.atoms().filter(is_object).count() - plan.layout.constants.len();
@@ -88,22 +152,34 @@ impl Solver {
         let scope = Scope {
             sigs: model.sig_ids().map(scope_of).collect(),
             integers: Integers::Exact {
-                values: integers(world, fields, formulas),
+                values: Vec::from_iter(&candidates.with_probes() | &candidates.derived),
             },
-            max_seq: world.max_seq,
-            strings: universe.strings().map(|(text, _)| text.into()).collect(),
+            max_seq: candidates.spare_index as usize + 1,
+            strings: universe
+                .strings()
+                .map(|(text, _)| text)
+                .chain([SPARE_STRING])
+                .map(Arc::from)
+                .collect(),
         };
         let fixer = Fixer { world, fields };
         let mut reader = Leaves::in_one_state(|expr, when| fixer.fixed(expr, when));
-        Problem {
-            goals: formulas.iter().map(|goal| reader.formula(goal)).collect(),
+        let mut problem = Problem {
+            goals: conditions
+                .iter()
+                .map(|goal| reader.formula(&goal.formula))
+                .collect(),
             model,
             scope,
             domains: Vec::new(),
             only_reachable: false,
             measure: Vec::new(),
             unmeasured: Vec::new(),
+        };
+        if let Some(field) = plan.layout.by_value {
+            smallscope_plan::by_value::remove_from(&mut problem, field);
         }
+        problem
     }
 }
 
@@ -124,31 +200,166 @@ fn with_objects(plan: &Plan, objects: usize) -> Model {
     model
 }
 
-/// Those of the world and of the formulas' closed terms, and what adding or subtracting 1 or one
-/// of these makes of an integer in the state.
-fn integers(world: &World, fields: &[FieldId], formulas: &[Formula]) -> Vec<i128> {
-    let universe = &world.before.universe;
-    let (mut evaluator, mut amounts) = (world.evaluator(None), BTreeSet::from([1]));
-    let mut known = BTreeSet::from_iter(evaluator.universe().ints().map(|(value, _)| value));
-    for formula in formulas {
-        Child::Formula(formula).for_each_descendant(&mut |term| match term {
-            Child::Int(int) if int.free_vars().is_empty() && !int.names_a_state() => {
-                amounts.extend(evaluator.int(int));
+impl Candidates {
+    /// The integers of the world and of the closed terms, and what adding or subtracting one of
+    /// those terms makes of an integer in the state.
+    fn new(world: &World, fields: &[FieldId], conditions: &[Obligation], parts: &[State]) -> Self {
+        let (model, universe, nothing) = (&world.plan.model, &world.before.universe, State::new());
+        let parts = parts.iter().chain([&nothing]);
+        let terms = BTreeSet::from_iter(
+            parts
+                .clone()
+                .flat_map(|part| values_of_terms(world, part, conditions)),
+        );
+        let mut ints = BTreeSet::from_iter(
+            universe
+                .ints()
+                .map(|(value, _)| value)
+                .chain(parts.flat_map(ints_of)),
+        );
+        let tuples = fields
+            .iter()
+            .flat_map(|&field| world.before.tuples(Relation::Field(field)));
+        for tuple in tuples {
+            if let AtomValue::Int(held) = *universe.value(tuple[tuple.len() - 1]) {
+                ints.extend(
+                    terms
+                        .iter()
+                        .flat_map(|&term| [held.checked_add(term), held.checked_sub(term)])
+                        .flatten(),
+                );
+            }
+        }
+        let sequences = model.field_ids().filter(|&field| model.field(field).is_seq);
+        let items: usize = sequences
+            .map(|field| world.before.tuples(Relation::Field(field)).len())
+            .sum();
+        let named = terms
+            .range(0..=MAX_GAP as i128)
+            .next_back()
+            .copied()
+            .unwrap_or(0);
+        let spare_index = match fields.iter().any(|&field| model.field(field).is_seq) {
+            true => named.max(2 * items as i128 + 1),
+            false => 0,
+        };
+        ints.extend(terms.into_iter().chain(0..=spare_index));
+        let listed = Vec::from_iter(ints.iter().copied());
+        let gaps = listed
+            .windows(2)
+            .filter(|pair| pair[0].abs_diff(pair[1]) <= MAX_GAP);
+        ints.extend(gaps.flat_map(|pair| pair[0]..pair[1]));
+        Self {
+            ints,
+            derived: BTreeSet::new(),
+            spare_index,
+        }
+    }
+
+    fn far(&self) -> [i128; 2] {
+        let largest = self.ints.iter().map(|value| value.saturating_abs()).max();
+        let far = largest.unwrap_or(0).saturating_mul(2).saturating_add(FAR);
+        [-far, far]
+    }
+
+    fn with_probes(&self) -> BTreeSet<i128> {
+        let near = |&value: &i128| [value.saturating_sub(1), value, value.saturating_add(1)];
+        self.ints.iter().flat_map(near).chain(self.far()).collect()
+    }
+
+    /// The values of the terms where one field that `parts` leave open holds one candidate.
+    fn derive(
+        &self,
+        world: &World,
+        fields: &[FieldId],
+        conditions: &[Obligation],
+        parts: &[State],
+    ) -> BTreeSet<i128> {
+        let (Plan { model, layout, .. }, mut derived) = (world.plan, BTreeSet::new());
+        let base = parts.first().cloned().unwrap_or_default();
+        for &id in fields
+            .iter()
+            .filter(|&&id| base.iter().all(|tuple| tuple.0 != id))
+        {
+            let field = model.field(id);
+            let owner = layout.constants.iter().position(|&sig| sig == field.owner);
+            let Some(owner) = owner.filter(|_| field.columns == [[Column::Int]]) else {
+                continue;
+            };
+            for value in self.with_probes() {
+                let mut later = base.clone();
+                later.insert((
+                    id,
+                    vec![
+                        Item::Constant(Atom::new(owner)),
+                        Item::Literal(AtomValue::Int(value)),
+                    ],
+                ));
+                derived.extend(values_of_terms(world, &later, conditions));
+            }
+        }
+        derived
+    }
+
+    /// The field of a tuple that has a value which no bound would allow.
+    fn unbounded(&self, plan: &Plan, (field, items): &(FieldId, Vec<Item>)) -> Option<FieldId> {
+        let is_spare = |(column, item): (usize, &Item)| match item {
+            Item::Literal(AtomValue::Int(index))
+                if column == 1 && plan.model.field(*field).is_seq =>
+            {
+                *index == self.spare_index
+            }
+            Item::Literal(AtomValue::Int(value)) => {
+                !self.ints.contains(value) && self.far().contains(value)
+            }
+            Item::Literal(AtomValue::Str(text)) => &**text == SPARE_STRING,
+            _ => false,
+        };
+        items.iter().enumerate().any(is_spare).then_some(*field)
+    }
+}
+
+fn no_bound(plan: &Plan, field: FieldId, conditions: &[Obligation]) -> Diagnostic {
+    let field = plan.model.field(field);
+    let path = format!("{}.{}'", plan.model.sig(field.owner).name, field.name);
+    let is_about_it = |own: &&Obligation| {
+        later_fields(&own.formula)
+            .iter()
+            .any(|&own| plan.model.field(own).span == field.span)
+    };
+    let place = conditions
+        .iter()
+        .find(is_about_it)
+        .map_or(field.span, |own| own.formula.span());
+    Diagnostic::error(format!("nothing bounds `{path}`, so the states that fit cannot be listed"))
+        .label(place, "this allows endlessly many values")
+        .help(format!("say which it may take, as in `{path} <= mul[2, n]`, or leave it out of the state and say what is known of a result"))
+}
+
+fn ints_of(state: &State) -> impl Iterator<Item = i128> {
+    state
+        .iter()
+        .flat_map(|(_, items)| items)
+        .filter_map(|item| match item {
+            Item::Literal(AtomValue::Int(value)) => Some(*value),
+            _ => None,
+        })
+}
+
+/// The values of the integer terms that have no variable, with `later` as the later state.
+fn values_of_terms(world: &World, later: &State, conditions: &[Obligation]) -> Vec<i128> {
+    let (after, mut values) = (world.after(later), Vec::new());
+    let mut evaluator = world.evaluator(Some(&after));
+    for condition in conditions {
+        smallscope_plan::walk(&condition.formula, |term, when| match term {
+            Child::Int(int) if int.free_vars().is_empty() => {
+                let atom = Expr::new(ExprKind::Int(int.clone()), int.span());
+                values.extend(evaluator.int(&atom.at(when).summed(int.span())));
             }
             _ => {}
         });
     }
-    let atoms = fields.iter().flat_map(|&field| {
-        let tuples = world.before.tuples(Relation::Field(field)).iter();
-        tuples.filter_map(|tuple| tuple.last())
-    });
-    for &atom in atoms {
-        if let AtomValue::Int(held) = *universe.value(atom) {
-            let near = |&amount| [held.checked_add(amount), held.checked_sub(amount)];
-            known.extend(amounts.iter().flat_map(near).flatten());
-        }
-    }
-    known.union(&amounts).copied().collect()
+    values
 }
 
 fn state(plan: &Plan, layer: &Layer, solution: &Solution) -> State {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use smallscope::Relational;
 
 use super::{Call, QUEUE, queue, queue_with, sequences};
-use crate::support::{Testing, assert_says, on_list};
+use crate::support::{Testing, on_list};
 
 #[track_caller]
 fn refuses_with(old: &str, new: &str, fragments: &[&str]) {
@@ -94,12 +94,24 @@ fn a_state_has_only_atoms_that_last() {
 }
 
 #[test]
-fn a_field_that_is_left_open_is_pointed_out() {
+fn a_state_that_is_left_open_is_refused() {
     refuses_with(
         "seq Int }",
-        "seq Int, open_: Int -> Int -> Int -> Int }",
-        &["more than 4096 states", "f' = f"],
+        "seq Int, n: Int }",
+        &["`init` says nothing of `Queue.n`"],
     );
+    let add = "Queue.items' = Queue.items.add[item]";
+    refuses_with(
+        add,
+        &format!("item = 0 => {add}"),
+        &["`push` says nothing of `Queue.items'`", "item = 1"],
+    );
+    for unbounded in [
+        "Queue.items'.butlast = Queue.items and some Queue.items'",
+        "Queue.items'.elems = item",
+    ] {
+        refuses_with(add, unbounded, &["nothing bounds `Queue.items'`"]);
+    }
 }
 
 #[derive(Relational)]
@@ -156,27 +168,28 @@ fn the_calls_are_an_enum() {
 }
 
 #[test]
-fn a_slip_in_the_primes_has_a_note() {
-    let notes = |frame: &str| {
+fn a_mistake_in_the_primes_is_refused() {
+    let with = |frame: &str| {
         let spec = format!(
             "one sig S {{ on: Bool, was: Bool }} fact {{ S.was = S.on }}
             pred init {{ S.on = True }} pred same[a, b: S] {{ a.on = b.on }}
             pred push[result: lone Int] {{ no result and {frame} }}
             pred pop[result: lone Int] {{ no result and S.on' = S.on }}"
         );
-        let check = sequences("test", || (), |_: &mut (), _: Call| None::<u8>);
-        Vec::from_iter(check.with(&spec).report(1).notes().map(str::to_owned))
+        sequences("test", || (), |_: &mut (), _: Call| None::<u8>).with(&spec)
     };
-    assert!(notes("S.on' = S.on").is_empty());
-    for (frame, note) in [
-        ("some S.on", "`push` says nothing of `on'`"),
-        ("S'.on = S.on", "`push` says nothing of `on'`"),
-        ("S' = S", "`push` says nothing of `on'`"),
-        ("same[S, S']", "`push` says nothing of `on'`"),
+    for frame in ["S.on' = S.on", "S.on' in Bool"] {
+        assert!(with(frame).passes(1) > 0, "{frame}");
+    }
+    for (frame, refusal) in [
+        ("some S.on", "`push` says nothing of `S.on'`"),
+        ("S'.on = S.on", "`push` says nothing of `S.on'`"),
+        ("S' = S", "`push` says nothing of `S.on'`"),
+        ("same[S, S']", "`push` says nothing of `S.on'`"),
         ("let old = S.on | after S.on = old", "keeps no value"),
         ("after S.on = S.on", "both sides in one state"),
     ] {
-        assert_says(notes(frame).concat(), &[note]);
+        with(frame).refuses(&[refusal]);
     }
 }
 

@@ -30,15 +30,12 @@ fn counter(top: i32, inc: &str, dec: &str) -> Check {
 }
 
 #[test]
-fn int_has_what_an_operation_looks_for_in_it() {
+fn a_later_integer_is_found_however_it_is_written() {
     for (inc, dec) in [
         ("S.n' = S.n.next", "S.n' = S.n.prev"),
         ("S.n' = S.n.next.next.prev", "S.n'.next = S.n"),
         ("S.n' in S.n.next", "S.n in S.n'.next"),
-        (
-            "S.n < max and S.n' = plus[S.n, 1]",
-            "S.n > min and S.n' = minus[S.n, 1]",
-        ),
+        ("S.n < S.n' and S.n' < plus[S.n, 2]", "plus[S.n', 1] = S.n"),
     ] {
         assert_eq!(passed(counter(9, inc, dec)).inputs(), 31, "{inc}");
         assert_eq!(failed(counter(2, inc, dec)).1, "Inc; Inc; Inc", "{inc}");
@@ -83,4 +80,57 @@ fn an_argument_takes_the_integers_that_its_guard_needs() {
         r#"Put { key: "", at: 7 }"#
     );
     assert_eq!(failed(guarded("at < 8")).1, r#"Put { key: "", at: 7 }"#);
+}
+
+#[test]
+fn every_later_integer_within_its_bounds_is_allowed() {
+    let with = |jump: i32, bounds: &str| {
+        let spec = format!(
+            "one sig S {{ n, twice: Int }}
+             pred init {{ S.n = 0 and S.twice = 0 }}
+             pred inc[result: Int] {{ {bounds} and S.twice' = mul[S.n', 2] and result = 0 }}
+             pred dec[result: Int] {{ result = S.twice and S.n' = S.n and S.twice' = S.twice }}"
+        );
+        let step = move |n: &mut i32, call| match call {
+            Count::Inc => {
+                *n = jump;
+                0
+            }
+            Count::Dec => 2 * *n,
+        };
+        Check::sequences("jump", || 0, step)
+            .scope(1)
+            .depth(2)
+            .spec_text("jump.als", &spec)
+    };
+    let bounds = "S.n' > 0 and S.n' < 60";
+    assert_eq!(passed(with(37, bounds)).inputs(), 7);
+    assert_eq!(failed(with(60, bounds)).1, "Inc; Dec");
+    let unbounded = with(37, "S.n' > 0").run().unwrap_err();
+    assert!(
+        unbounded.to_string().contains("nothing bounds `S."),
+        "{unbounded}"
+    );
+}
+
+#[test]
+fn a_call_that_the_object_may_not_have_enabled_cannot_fail() {
+    let spec = "one sig S { n: Int }
+        pred init { S.n = 0 }
+        pred inc[result: Bool] { result = True and S.n' in S.n + plus[S.n, 1] }
+        pred dec[result: Bool] { S.n > 0 and result = True and S.n' = minus[S.n, 1] }";
+    let step = |is_full: &mut bool, call| match call {
+        Count::Inc => {
+            *is_full = true;
+            true
+        }
+        Count::Dec => std::mem::take(is_full),
+    };
+    let lossy = || Check::sequences("lossy", || false, step).depth(4);
+    assert!(passed(lossy().spec_text("lossy.als", spec)).inputs() > 0);
+    let reliable = spec.replace("in S.n + plus", "= plus");
+    assert_eq!(
+        failed(lossy().spec_text("reliable.als", &reliable)).1,
+        "Inc; Inc; Dec; Dec"
+    );
 }
