@@ -79,7 +79,7 @@ impl Common {
         self.threads.map(|_| self.threads())
     }
 
-    /// Starts the clock of `--timeout`, and has Ctrl-C raise the same interrupt. Call it once.
+    /// Starts the clock of `--timeout`, and has Ctrl-C and SIGTERM raise the same interrupt. Call it once.
     pub fn interrupt(&self) -> Interrupt {
         let interrupt = self.timeout.map(Interrupt::after).unwrap_or_default();
         let (raised, mut is_repeated) = (interrupt.clone(), false);

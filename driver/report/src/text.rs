@@ -142,13 +142,28 @@ impl Summary {
         }
     }
 
-    fn later_stages(&self) -> impl Iterator<Item = &Stage> {
+    pub fn later_stages(&self) -> impl Iterator<Item = &Stage> {
         self.stages
             .iter()
             .filter(|stage| stage.name.is_beyond_the_scope())
     }
 
-    /// The inputs that were neither passes nor failures.
+    /// What the edges and the samples ran.
+pub fn lines_beyond_the_scope(&self) -> Vec<String> {
+let stages = self.later_stages();
+stages.flat_map(|stage| stage.lines(self.sequences.is_some())).collect()
+}
+
+/// Where the verdict holds, such as `at scope 3`.
+pub fn place(&self) -> String {
+match (self.failed_stage_beyond_the_scope(), self.first_size_left_out) {
+(Some(_), _) => format!("beyond scope {}", self.scope),
+(None, Some(size)) if self.inputs > 0 => format!("at scope {} below size {size}", self.scope),
+(None, _) => format!("at scope {}", self.scope),
+}
+}
+
+/// The inputs that were neither passes nor failures.
     fn not_run(&self) -> Vec<String> {
         let total = |of: fn(&Stage) -> u64| self.stages.iter().map(of).fold(0, u64::saturating_add);
         let totals = [
@@ -191,17 +206,8 @@ impl Summary {
             .shard
             .as_ref()
             .map(|shard| format!(", shard {}/{}", shard.index, shard.count));
-        let place = match (
-            self.failed_stage_beyond_the_scope(),
-            self.first_size_left_out,
-        ) {
-            (Some(_), _) => format!("beyond scope {}", self.scope),
-            (None, Some(size)) if self.inputs > 0 => {
-                format!("at scope {} below size {size}", self.scope)
-            }
-            (None, _) => format!("at scope {}", self.scope),
-        };
-        format!(
+        let place = self.place();
+format!(
             "{}: {word} {place}{}: {counts}",
             self.name,
             shard.unwrap_or_default()

@@ -280,7 +280,14 @@ impl Check {
         self
     }
 
-    /// The command that a report offers for running this check again.
+    /// Leaves `SMALLSCOPE_SCOPE` and `SMALLSCOPE_SAMPLES` unread.
+#[must_use]
+pub fn ignoring_environment(mut self) -> Self {
+self.has_read_environment = true;
+self
+}
+
+/// The command that a report offers for running this check again.
     #[must_use]
     pub fn replay_command(mut self, command: impl Into<String>) -> Self {
         self.options.replay = Some(command.into());

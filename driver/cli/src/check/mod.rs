@@ -15,10 +15,20 @@ use crate::shell::flag;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Allow up to N objects of each type, and the integers 0..N [default: the test's own, or 5]
+    /// Allow up to N objects of each type, and the integers 0..N [default: the test's own, or
+    /// the largest that has at most 20,000 inputs]
     #[arg(long, value_name = "N")]
     scope: Option<usize>,
-    /// Run the remaining inputs after the first counterexample
+    /// Run no edge cases after the scope
+#[arg(long)]
+no_edges: bool,
+/// Run N random samples or walks beyond the scope, or 0 for none
+#[arg(long, value_name = "N")]
+samples: Option<u64>,
+/// Choose other samples or walks [default: the test's own, or 0]
+#[arg(long, value_name = "N")]
+seed: Option<u64>,
+/// Run the remaining inputs after the first counterexample
     #[arg(long)]
     keep_going: bool,
     #[command(flatten)]
@@ -44,12 +54,16 @@ impl Args {
     fn overrides(&self) -> Overrides {
         Overrides {
             scope: self.scope,
+edges: self.no_edges.then_some(false),
+samples: self.samples,
+seed: self.seed,
             keep_going: self.keep_going.then_some(true),
             ..self.reporting.overrides()
         }
     }
 
     fn replay_words(&self) -> Vec<String> {
-        [flag("--scope", self.scope), self.reporting.replay_words()].concat()
+        let no_edges = Vec::from_iter(self.no_edges.then(|| "--no-edges".to_owned()));
+[flag("--scope", self.scope), no_edges, flag("--samples", self.samples), flag("--seed", self.seed), self.reporting.replay_words()].concat()
     }
 }

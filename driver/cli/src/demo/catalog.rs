@@ -119,7 +119,8 @@ impl Demo {
 impl Request {
     /// Applies the flags and the interrupt.
     pub fn set_up(&self, check: Check) -> Check {
-        let check = self.overrides.apply(check);
+        // A demo lists its own scope, whatever the environment says.
+let check = self.overrides.apply(check.ignoring_environment());
         check.interrupt(self.interrupt.clone())
     }
 

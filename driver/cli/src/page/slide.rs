@@ -42,7 +42,10 @@ impl Page {
             let context = call.summary.and_then(|summary| summary.context.as_ref());
             body += &self.listings.placeholder(failure, context);
         }
-        if let Some(replay) = call.summary.and_then(|summary| summary.replay.as_ref()) {
+        if let Some(output) = &record.output {
+body += &format!("<h3>Printed</h3><pre>{}</pre>\n", escape(output));
+}
+if let Some(replay) = call.summary.and_then(|summary| summary.replay.as_ref()) {
             body += &format!(
                 "<h3>Replay</h3><pre class=\"replay\">{}</pre>\n",
                 escape(replay)

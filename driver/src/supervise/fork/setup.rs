@@ -86,7 +86,7 @@ fn detach(channel: UnixStream, prints: &UnixStream) -> UnixStream {
         if let Ok(no_input) = &no_input {
             libc::dup2(no_input.as_raw_fd(), libc::STDIN_FILENO);
         }
-        if libc::setsid() == -1 {
+        if libc::setpgid(0, 0) == -1 {
             give_up("cannot start a process group for the code under test");
         }
         libc::setrlimit(libc::RLIMIT_CORE, &no_core);

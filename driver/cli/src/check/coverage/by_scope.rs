@@ -18,6 +18,8 @@ pub struct ScopeTable {
     top: usize,
     fails: bool,
     rows: Vec<Row>,
+/// The edges and samples of the verdict, together with all the scopes.
+beyond: Option<Row>,
     has_stopped: bool,
     counts: Counts,
 }
@@ -41,6 +43,7 @@ impl ScopeTable {
             top: verdict.summary().scope,
             fails: verdict.failed() > 0,
             rows: Vec::new(),
+beyond: None,
             has_stopped: false,
             counts: Counts::default(),
         }
@@ -59,7 +62,19 @@ impl ScopeTable {
         });
     }
 
-    /// At a counterexample, as every larger scope would.
+    pub(super) fn add_later_stages(&mut self, verdict: &Report, counts: Counts) {
+let stages = || verdict.summary().later_stages();
+self.counts.merge(&counts, u64::max);
+self.beyond = Some(Row {
+scope: self.top,
+inputs: stages().map(|stage| stage.inputs).sum(),
+failed: stages().map(|stage| stage.failed).sum(),
+complete: stages().all(|stage| stage.complete),
+reached: self.counts.reached(),
+});
+}
+
+/// At a counterexample, as every larger scope would.
     pub(super) fn has_stopped(&self) -> bool {
         self.has_stopped
     }
@@ -93,6 +108,7 @@ impl ScopeTable {
             "regions": regions,
             "lines": lines,
             "scopes": self.rows,
+            "beyond": self.beyond,
             "unreached": unreached::json(&self.counts),
         })
     }
@@ -109,8 +125,8 @@ impl ScopeTable {
             counted(all.lines as u64, "line")
         )];
         let (mut table, mut earlier) = (vec![HEADER.map(str::to_owned).to_vec()], 0);
-        for row in &self.rows {
-            let regions = row.reached.regions;
+        let labelled = self.rows.iter().map(|row| (row.scope.to_string(), row));
+for (label, row) in labelled.chain(self.beyond.iter().map(|row| ("beyond".to_owned(), row))) { let regions = row.reached.regions;
             // Rounded down, so that 100% means all.
             let share = (100 * regions).checked_div(all.regions);
             let remark = match (row.failed, row.complete) {
@@ -119,8 +135,7 @@ impl ScopeTable {
                 (failed, true) => format!("{} failed", grouped(failed)),
                 (_, false) => "stopped after a counterexample".to_owned(),
             };
-            table.push(vec![
-                row.scope.to_string(),
+            table.push(vec![ label,
                 grouped(row.inputs),
                 grouped(regions as u64),
                 share.map_or("-".to_owned(), |share| format!("{share}%")),
@@ -136,8 +151,7 @@ impl ScopeTable {
     }
 
     fn conclusion(&self, all: Amount) -> Option<String> {
-        if self.has_failures() {
-            return Some(
+        if self.has_failures() || self.beyond.as_ref().is_some_and(|row| row.failed > 0) { return Some(
                 "a call that panics or crashes may count for code that it did not reach".to_owned(),
             );
         }
@@ -148,7 +162,10 @@ impl ScopeTable {
             ));
         }
         let most = self.counts.reached().regions;
-        let least = self
+        if self.rows.iter().all(|row| row.reached.regions < most) {
+return Some(format!("the edges and samples reach code that scope {} does not", self.top));
+}
+let least = self
             .rows
             .iter()
             .find(|row| most > 0 && row.reached.regions == most)?

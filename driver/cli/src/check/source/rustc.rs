@@ -51,7 +51,9 @@ impl Compiler<'_> {
             let mut command = self.for_program(edition);
             command
                 .args(["--error-format=json", "--extern"])
-                .arg(joined("smallscope_runtime", &runtime));
+                .arg(joined("smallscope_runtime", &runtime))
+// For `smallscope::assume!`.
+.arg("--extern").arg(joined("smallscope", &runtime));
             for (copied, original) in &copy.folders {
                 command
                     .arg("--remap-path-prefix")
