@@ -32,7 +32,7 @@ impl Plan {
             }
             Ok(None) => {
                 diagnostic = diagnostic.help(
-                    "the spec and the types allow some, but the Rust precondition rejects them all",
+                    "the spec and the types allow some, but the Rust precondition or `assume!` rejects them all",
                 )
             }
             Err(_) => {}

@@ -64,6 +64,9 @@ pub struct Summary {
     /// Each scalar field with the values that it took.
     pub ranges: Vec<(String, String)>,
     pub notes: Vec<String>,
+    /// Those that are shown only beside a counterexample.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes_on_failure: Vec<String>,
     /// Of a run that is no plain check: its own account, in place of the sizes and values.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<String>,
@@ -129,6 +132,11 @@ pub struct ShardTally {
 }
 
 impl Summary {
+    fn own_notes(&self) -> impl Iterator<Item = &String> {
+        let on_failure = self.notes_on_failure.iter().filter(|_| self.failed > 0);
+        on_failure.chain(&self.notes)
+    }
+
     fn inputs_of(&self, name: StageName) -> u64 {
         let own = self.stages.iter().filter(|stage| stage.name == name);
         own.map(|stage| stage.inputs).sum()
@@ -189,7 +197,7 @@ impl Report {
 
     /// Reasons why the inputs may be fewer than was meant.
     pub fn notes(&self) -> impl Iterator<Item = &str> {
-        self.0.notes.iter().map(String::as_str)
+        self.0.own_notes().map(String::as_str)
     }
 
     /// For a pass, the postconditions that said less than they seem to: a guard was never true, or

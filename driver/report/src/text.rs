@@ -149,21 +149,28 @@ impl Summary {
     }
 
     /// What the edges and the samples ran.
-pub fn lines_beyond_the_scope(&self) -> Vec<String> {
-let stages = self.later_stages();
-stages.flat_map(|stage| stage.lines(self.sequences.is_some())).collect()
-}
+    pub fn lines_beyond_the_scope(&self) -> Vec<String> {
+        let stages = self.later_stages();
+        stages
+            .flat_map(|stage| stage.lines(self.sequences.is_some()))
+            .collect()
+    }
 
-/// Where the verdict holds, such as `at scope 3`.
-pub fn place(&self) -> String {
-match (self.failed_stage_beyond_the_scope(), self.first_size_left_out) {
-(Some(_), _) => format!("beyond scope {}", self.scope),
-(None, Some(size)) if self.inputs > 0 => format!("at scope {} below size {size}", self.scope),
-(None, _) => format!("at scope {}", self.scope),
-}
-}
+    /// Where the verdict holds, such as `at scope 3`.
+    pub fn place(&self) -> String {
+        match (
+            self.failed_stage_beyond_the_scope(),
+            self.first_size_left_out,
+        ) {
+            (Some(_), _) => format!("beyond scope {}", self.scope),
+            (None, Some(size)) if self.inputs > 0 => {
+                format!("at scope {} below size {size}", self.scope)
+            }
+            (None, _) => format!("at scope {}", self.scope),
+        }
+    }
 
-/// The inputs that were neither passes nor failures.
+    /// The inputs that were neither passes nor failures.
     fn not_run(&self) -> Vec<String> {
         let total = |of: fn(&Stage) -> u64| self.stages.iter().map(of).fold(0, u64::saturating_add);
         let totals = [
@@ -183,8 +190,7 @@ match (self.failed_stage_beyond_the_scope(), self.first_size_left_out) {
     pub fn all_notes(&self) -> impl Iterator<Item = String> {
         let weaknesses = self.weaknesses.iter();
         let mild = weaknesses.filter(|weakness| weakness.kind.is_note());
-        self.notes
-            .iter()
+        self.own_notes()
             .cloned()
             .chain(mild.map(ToString::to_string))
     }
@@ -207,7 +213,7 @@ match (self.failed_stage_beyond_the_scope(), self.first_size_left_out) {
             .as_ref()
             .map(|shard| format!(", shard {}/{}", shard.index, shard.count));
         let place = self.place();
-format!(
+        format!(
             "{}: {word} {place}{}: {counts}",
             self.name,
             shard.unwrap_or_default()
@@ -250,10 +256,7 @@ format!(
             lines.push(self.finished_sizes());
         }
         lines.extend(self.sequences.iter().flat_map(Sequences::lines));
-        lines.extend(
-            self.later_stages()
-                .flat_map(|stage| stage.lines(self.sequences.is_some())),
-        );
+        lines.extend(self.lines_beyond_the_scope());
         if self.kept.replayed > 0 {
             lines.push(format!(
                 "replayed first: {}",

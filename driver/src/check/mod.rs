@@ -281,13 +281,13 @@ impl Check {
     }
 
     /// Leaves `SMALLSCOPE_SCOPE` and `SMALLSCOPE_SAMPLES` unread.
-#[must_use]
-pub fn ignoring_environment(mut self) -> Self {
-self.has_read_environment = true;
-self
-}
+    #[must_use]
+    pub fn ignoring_environment(mut self) -> Self {
+        self.has_read_environment = true;
+        self
+    }
 
-/// The command that a report offers for running this check again.
+    /// The command that a report offers for running this check again.
     #[must_use]
     pub fn replay_command(mut self, command: impl Into<String>) -> Self {
         self.options.replay = Some(command.into());

@@ -71,7 +71,7 @@ impl Overrides {
             options.regressions.take_if(|_| !options.skips_saved);
             (options.is_read_only, options.from_scope) = (true, None);
             (options.has_edges, options.samples) = (false, Some(0));
-options.allows_no_inputs = true;
+            options.allows_no_inputs = true;
         }
         // A check that asks for one thread may depend on it.
         let threads = self.threads.filter(|_| check.options.threads != 1);

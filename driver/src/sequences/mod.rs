@@ -267,7 +267,7 @@ impl Target for SequenceCheck<'_> {
         outcome
     }
 
-    fn no_inputs(&self, _: &Interrupt) -> Error {
+    fn no_inputs(&self, _: &Summary, _: &Interrupt) -> Error {
         Error::new("`assume!` rules out every sequence, even that of no calls")
     }
 

@@ -1,9 +1,9 @@
 //! The stages of a check of sequences.
 
-use std::ops::ControlFlow::Continue;
+use std::ops::ControlFlow::{Break, Continue};
 
 use smallscope_plan::edges::{self, Part};
-use smallscope_report::{CubeTally, Sequences};
+use smallscope_report::{CubeTally, Sequences, SetAside};
 use smallscope_runtime::Heap;
 
 use super::calls::{Call, joined, list, split};
@@ -98,10 +98,12 @@ impl Run<'_, '_, '_> {
                 limit: Some(limit),
             };
             if !bounds.new_calls.is_empty() {
-                let Continue(depth) = self.exhaust(&bounds)? else {
-                    return Ok(());
-                };
-                parts.push(format!("{name} up to size {depth}"));
+                let outcome = self.exhaust(&bounds);
+                match self.unless_too_costly(outcome, &format!("a sequence with {name}"))? {
+                    Some(Break(())) => return Ok(()),
+                    Some(Continue(depth)) => parts.push(format!("{name} up to size {depth}")),
+                    None => {}
+                }
             }
         }
         if let Some(stage) = self
@@ -113,6 +115,25 @@ impl Run<'_, '_, '_> {
             stage.parts = parts;
         }
         Ok(())
+    }
+
+    /// `None` if the spec could not afford to judge a sequence of `what`, which is then set aside.
+    pub fn unless_too_costly<T>(
+        &mut self,
+        outcome: Result<T, Stop>,
+        what: &str,
+    ) -> Result<Option<T>, Stop> {
+        match outcome {
+            Err(Stop::Error(error)) if error.is_too_costly() => {
+                let inputs = vec![format!("{what}, which is too costly to judge")];
+                let _ = self.search.tally.add(CubeTally {
+                    set_aside: SetAside { count: 1, inputs },
+                    ..CubeTally::default()
+                });
+                Ok(None)
+            }
+            outcome => outcome.map(Some),
+        }
     }
 
     /// Whether nothing like these calls has proved too costly.

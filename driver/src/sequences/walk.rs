@@ -85,7 +85,12 @@ impl Run<'_, '_, '_> {
             };
             let followed = self
                 .follower
-                .follow(&mut |oracle, belief| walker.next(oracle, belief))?;
+                .follow(&mut |oracle, belief| walker.next(oracle, belief));
+            let Some(followed) =
+                self.unless_too_costly(followed, &format!("walk {}", number + 1))?
+            else {
+                continue;
+            };
             self.account.walks += 1;
             self.account.calls_in_walks += followed.calls.len() as u64;
             for &call in &followed.calls {

@@ -119,7 +119,10 @@ impl<T: Target> Session<'_, T> {
             }
         }
         if needs_inputs && search.tally.has_run_nothing() {
-            return Err(self.target.no_inputs(search.interrupt).into());
+            return Err(self
+                .target
+                .no_inputs(search.tally.summary(), search.interrupt)
+                .into());
         }
         match search.tally.summary().failed {
             0 => self.target.review_pass(search),

@@ -123,6 +123,7 @@ impl Options {
             postconditions: postconditions.collect(),
             ranges: plan.ranges.clone(),
             notes: plan.notes.clone(),
+            notes_on_failure: plan.notes_on_failure.clone(),
             has_rust_precondition: plan.has_rust_precondition,
             replay: self.replay.clone(),
             context: Some(context(plan)),

@@ -42,7 +42,7 @@ pub(crate) trait Target {
     fn run_stage(&mut self, stage: StageName, search: &mut Search) -> Result<(), Stop>;
 
     /// The error for a search that had nothing to run.
-    fn no_inputs(&self, interrupt: &Interrupt) -> Error;
+    fn no_inputs(&self, summary: &Summary, interrupt: &Interrupt) -> Error;
 
     /// After a search with no failure, refuses or qualifies a pass that says too little.
     fn review_pass(&mut self, search: &mut Search) -> Result<(), Stop>;

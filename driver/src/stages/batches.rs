@@ -11,7 +11,7 @@ use smallscope_translate::Interrupt;
 use super::filter::{Filter, Filtering, Verdict};
 use super::layers::{LayerStream, SizedLayer};
 use super::represented::Represented;
-use super::runner::{Costly, Detail, Listed, Results, Runner, Stream};
+use super::runner::{Costly, Detail, Listed, Results, Runner, Stream, meets_precondition};
 use super::{Prepared, Task};
 use crate::explain::{Failed, capture};
 use crate::sampling::{Ceilings, Growth, Shrinker, Triage, describe_input, set_aside};
@@ -333,7 +333,7 @@ impl<'a> Batches<'a> {
             work(values, &mut |candidate, mode| {
                 let verdict = filtering.as_mut().map(|own| own.verdict(candidate));
                 if verdict.is_some_and(|verdict| !matches!(verdict, Ok(Verdict::Run)))
-                    || !is_unconstrained && !matches!(plan.objection(candidate), Ok(None))
+                    || !is_unconstrained && !meets_precondition(plan, candidate)
                 {
                     return Ok(None);
                 }

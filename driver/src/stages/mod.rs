@@ -29,7 +29,7 @@ use crate::emit::{Emitter, Origin};
 use crate::explain::{Failed, capture};
 use crate::heaps::is_same_input;
 use crate::sampling::Ceilings;
-use crate::session::{Options, Replay, Replayed, Search, Target};
+use crate::session::{DEFAULT_INPUTS, Options, Replay, Replayed, Search, Target};
 use crate::stop::Stop;
 use crate::subject::FunctionUnderTest;
 use crate::supervise::{self, Supervisor, supervise};
@@ -266,6 +266,10 @@ impl Target for FunctionCheck<'_> {
             None if is_set => (self.plan(settings.scope)?, None),
             None => (self.choose_scope(interrupt)).map(|(plan, own)| (plan, Some(own)))?,
         };
+        if options.known.is_empty() {
+            plan.require_a_condition()?;
+        }
+        plan.check_precondition(interrupt)?;
         let filter = self.filter(&plan, skipped)?;
         let summary = Summary {
             kept: filter.as_ref().map(Filter::description).unwrap_or_default(),
@@ -293,8 +297,13 @@ impl Target for FunctionCheck<'_> {
         }
     }
 
-    fn no_inputs(&self, interrupt: &Interrupt) -> Error {
+    fn no_inputs(&self, summary: &Summary, interrupt: &Interrupt) -> Error {
         let Prepared { plan, filter, .. } = self.prepared();
+        if summary.first_size_left_out.is_some() {
+            return Error::new(format!(
+                "no input was run, as the smallest size has more than {DEFAULT_INPUTS}; set a `scope` to run them all"
+            ));
+        }
         plan.no_inputs(filter.is_some(), interrupt)
     }
 

@@ -14,6 +14,9 @@ use crate::sampling::Ceilings;
 use crate::subject::{Caller, Execution, FunctionUnderTest, Mishap};
 use crate::supervise::{Beacon, Job, Outcomes, Work, Worker, is_exhaustion, wire_struct};
 
+/// Beyond the scope, an input that takes the evaluator more steps than this is too costly to judge.
+const JUDGING_STEPS: u64 = 200_000;
+
 /// A source of inputs, which come in batches. A batch is named by some bytes.
 pub(crate) trait Stream: Sync {
     /// One for each worker.
@@ -178,6 +181,9 @@ impl Work<Results> for Runner<'_> {
         Ok(Box::new(move |job, batch| {
             let (mut position, mut outcome) = (0, Ok(()));
             trial.caller.limit_memory(job.memory_limit);
+            if let Some(judge) = &mut trial.judge {
+                judge.limit_steps(job.is_short.then_some(JUDGING_STEPS));
+            }
             trial.results.room = match self.report {
                 Detail::Counts(room) => room.max(1),
                 Detail::EachInput => 0,
@@ -228,7 +234,7 @@ impl Trial<'_> {
             return Ok(());
         }
         match self.call_and_judge(job, position, before, revision) {
-            Err(error) if job.is_short && error.is_of_the_scope() => {
+            Err(error) if job.is_short && error.is_too_costly() => {
                 self.results.unjudged += 1;
                 (self.results.first_unjudged).get_or_insert_with(|| before.clone());
                 Ok(())
@@ -257,18 +263,13 @@ impl Trial<'_> {
             Some(crash) => Execution::Failed(Box::new(Mishap::new(crash.fault.clone()))),
         };
         self.beacon.enter(None);
-        let beyond;
+
         let (mishap, broken): (_, &[usize]) = match (execution, &mut self.judge, revision) {
             (Execution::Returned, None, _) => (None, &[]),
             (Execution::Returned, Some(judge), Some(revision)) => {
                 (None, judge.broken_in_turn(before, revision, &self.after)?)
             }
-            (Execution::Returned, Some(_), None) => {
-                let plan = self.runner.plan.expect("it has a judge");
-                beyond = smallscope_plan::Snapshot::new(plan, before, &self.after)
-                    .broken(0..plan.obligations.len())?;
-                (None, &beyond)
-            }
+            (Execution::Returned, Some(judge), None) => (None, judge.broken(before, &self.after)?),
             (Execution::Failed(mishap), ..) => (Some(*mishap), &[]),
             (not_run, ..) => {
                 self.results.assumed += u64::from(matches!(not_run, Execution::RuledOut));
@@ -305,6 +306,11 @@ impl Trial<'_> {
         }
         Ok(())
     }
+}
+
+/// For a heap that no solver produced. One that is too costly to judge counts as no input.
+pub(super) fn meets_precondition(plan: &Plan, heap: &Heap) -> bool {
+    plan.admits(heap, Some(JUDGING_STEPS)).unwrap_or(false)
 }
 
 /// The names under which a report counts a failure.

@@ -11,7 +11,7 @@ use smallscope_translate::{Enumeration, Interrupt, NoSample, Sampler, Work};
 
 use super::batches::Batches;
 use super::bounds::Bounds;
-use super::runner::{Reader, Stream, Visit};
+use super::runner::{Reader, Stream, Visit, meets_precondition};
 use super::{Prepared, Task};
 use crate::heaps::bytes_of;
 use crate::sampling::{Ceilings, Generator, Growth, Round, random_for, rounds, weight};
@@ -21,7 +21,7 @@ use crate::stop::Stop;
 const DEFAULT_SAMPLES: u64 = 2000;
 /// Judging by a spec costs far more than an assertion does, so its samples are fewer and smaller.
 const DEFAULT_SAMPLES_UNDER_A_SPEC: u64 = 300;
-const LARGEST_SIZE_UNDER_A_SPEC: usize = 24;
+const LARGEST_SIZE_UNDER_A_SPEC: usize = 32;
 /// A batch from the generator has about this many objects and items.
 const BATCH_WEIGHT: u64 = 4096;
 /// Samples that are larger than this are taken to differ.
@@ -141,7 +141,7 @@ impl Samples<'_> {
                 .map(|&other| input.represented(&self.plan.schema, other));
             input = other.as_ref().unwrap_or(input);
             // A spec may declare a field more narrowly than its Rust type does.
-            if self.plan.spec.is_none() || matches!(self.plan.objection(input), Ok(None)) {
+            if self.plan.spec.is_none() || meets_precondition(self.plan, input) {
                 visit(input, None).continue_value()?;
             }
         }

@@ -18,6 +18,7 @@ mod regressions;
 mod running;
 mod sequences;
 mod sifting;
+mod stages;
 mod states;
 mod strength;
 mod support;

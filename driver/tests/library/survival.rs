@@ -1,12 +1,16 @@
 //! Crashes and hangs are counterexamples, and supervision changes no other result.
 
+use std::cell::Cell;
+use std::fs::File;
 use std::hint::black_box;
+use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use smallscope::{Check, Report};
 
-use crate::support::Testing;
+use crate::support::{Testing, assert_says};
 
 const BRIEF: Duration = Duration::from_millis(100);
 
@@ -207,4 +211,102 @@ fn the_code_under_test_may_start_threads_of_any_size() {
         let report = check.threads(2).scope(4).run().unwrap();
         assert!(report.is_pass(), "{report}");
     }
+}
+
+#[test]
+fn the_stack_and_the_thread_locals_are_the_same_however_it_runs() {
+    thread_local!(static IS_CALLER: Cell<bool> = const { Cell::new(false) });
+    IS_CALLER.set(true);
+    let function = |at: u8| {
+        let frame = [at; 3 << 20];
+        assert!(black_box(&frame)[7] == at && !IS_CALLER.get());
+    };
+    for (threads, in_process) in [(1, false), (2, false), (1, true), (2, true)] {
+        let check = Check::new("f", &["at"], function).threads(threads);
+        check.in_process(in_process).passes(3);
+    }
+}
+
+#[test]
+fn a_report_has_the_failing_inputs_output_alone_shortened_and_escaped() {
+    let function = |n: u8| {
+        print!("\x1b[2Jsaw {n}{}!", ".".repeat(100_000));
+        assert!(n != 3, "\x1b[31m{}", "long ".repeat(1 << 20));
+    };
+    let text = run(Check::new("f", &["n"], function)).to_string();
+    assert_says(
+        &text,
+        &["it printed:\n  \\u{1b}[2Jsaw 3..", "..!", "bytes left out"],
+    );
+    assert!(
+        !text.contains("saw 2") && !text.contains('\x1b') && text.len() < 6000,
+        "{text}"
+    );
+}
+
+#[test]
+fn an_unflushed_print_outlives_a_crash_and_a_hang() {
+    for (disaster, words) in DISASTERS {
+        let function = move |n: u8| {
+            if n == 1 {
+                print!("last words");
+                disaster();
+            }
+        };
+        let limit = BRIEF * if words == "hung" { 1 } else { 100 };
+        let report = run(Check::new("f", &["n"], function).hang_after(limit));
+        assert!(
+            message(&report).contains("last words") || words.contains("memory"),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn an_abort_is_no_lack_of_memory_whatever_was_printed() {
+    let function = |_: u8| {
+        eprintln!("memory allocation of 8 bytes failed");
+        std::process::abort();
+    };
+    let report = run(Check::new("f", &["n"], function));
+    assert!(message(&report).starts_with("aborted"), "{report}");
+}
+
+#[test]
+fn a_process_that_the_function_started_ends_with_its_hang() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("lock");
+    let lock = File::create(&path).unwrap();
+    // The lock lasts for as long as any process has the file open.
+    let function = move |_: u8| {
+        let file = File::open(&path).unwrap();
+        file.lock_shared().unwrap();
+        let _ = Command::new("sleep").arg("1000").stdin(file).status();
+    };
+    let report = run(Check::new("f", &["n"], function).hang_after(BRIEF));
+    assert!(message(&report).starts_with("hung"), "{report}");
+    let is_free = |_| {
+        lock.try_lock()
+            .inspect_err(|_| std::thread::sleep(BRIEF))
+            .is_ok()
+    };
+    assert!((0..100).any(is_free));
+}
+
+#[test]
+fn a_lock_that_another_thread_holds_at_the_fork_is_no_hang() {
+    static SHARED: Mutex<u8> = Mutex::new(0);
+    let check = Check::new("f", &["n"], |n: u8| *SHARED.lock().unwrap() = n);
+    // It stands for a neighbouring test, which is not there when this one is started again alone.
+    let is_alone =
+        std::env::args().any(|argument| argument == "--exact" || argument == "--test-threads=1");
+    let (_until_done, done) = mpsc::channel::<()>();
+    let (locked, is_locked) = mpsc::channel();
+    std::thread::spawn(move || {
+        let _held = (!is_alone).then(|| SHARED.lock());
+        locked.send(()).unwrap();
+        done.recv()
+    });
+    is_locked.recv().unwrap();
+    check.hang_after(BRIEF).passes(2);
 }

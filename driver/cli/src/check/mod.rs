@@ -20,15 +20,15 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     scope: Option<usize>,
     /// Run no edge cases after the scope
-#[arg(long)]
-no_edges: bool,
-/// Run N random samples or walks beyond the scope, or 0 for none
-#[arg(long, value_name = "N")]
-samples: Option<u64>,
-/// Choose other samples or walks [default: the test's own, or 0]
-#[arg(long, value_name = "N")]
-seed: Option<u64>,
-/// Run the remaining inputs after the first counterexample
+    #[arg(long)]
+    no_edges: bool,
+    /// Run N random samples or walks beyond the scope, or 0 for none
+    #[arg(long, value_name = "N")]
+    samples: Option<u64>,
+    /// Choose other samples or walks [default: the test's own, or 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Run the remaining inputs after the first counterexample
     #[arg(long)]
     keep_going: bool,
     #[command(flatten)]
@@ -54,9 +54,9 @@ impl Args {
     fn overrides(&self) -> Overrides {
         Overrides {
             scope: self.scope,
-edges: self.no_edges.then_some(false),
-samples: self.samples,
-seed: self.seed,
+            edges: self.no_edges.then_some(false),
+            samples: self.samples,
+            seed: self.seed,
             keep_going: self.keep_going.then_some(true),
             ..self.reporting.overrides()
         }
@@ -64,6 +64,13 @@ seed: self.seed,
 
     fn replay_words(&self) -> Vec<String> {
         let no_edges = Vec::from_iter(self.no_edges.then(|| "--no-edges".to_owned()));
-[flag("--scope", self.scope), no_edges, flag("--samples", self.samples), flag("--seed", self.seed), self.reporting.replay_words()].concat()
+        [
+            flag("--scope", self.scope),
+            no_edges,
+            flag("--samples", self.samples),
+            flag("--seed", self.seed),
+            self.reporting.replay_words(),
+        ]
+        .concat()
     }
 }

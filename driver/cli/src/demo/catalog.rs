@@ -120,7 +120,7 @@ impl Request {
     /// Applies the flags and the interrupt.
     pub fn set_up(&self, check: Check) -> Check {
         // A demo lists its own scope, whatever the environment says.
-let check = self.overrides.apply(check.ignoring_environment());
+        let check = self.overrides.apply(check.ignoring_environment());
         check.interrupt(self.interrupt.clone())
     }
 

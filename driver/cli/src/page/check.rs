@@ -51,7 +51,8 @@ impl Page {
             .map(|shard| format!(", shard {}/{}", shard.index, shard.count));
         let extent = match has_begun(summary) {
             true => format!(
-                "{}{}: {}", capitalised(&summary.place()),
+                "{}{}: {}",
+                capitalised(&summary.place()),
                 shard.unwrap_or_default(),
                 escape(&counts)
             ),
@@ -116,7 +117,10 @@ impl Page {
             slides += "<div class=\"cause\">";
             for (number, (record, failure)) in (1..).zip(members) {
                 let (size, stage) = (record.size, summary.failed_stage_beyond_the_scope());
-let origin = stage.map_or("", |stage| match stage.name { StageName::Samples => " · a sample, shrunk", _ => " · an edge case" });
+                let origin = stage.map_or("", |stage| match stage.name {
+                    StageName::Samples => " · a sample, shrunk",
+                    _ => " · an edge case",
+                });
                 slides += &self.call_slide(&Call {
                     place: &format!(
                         "Counterexample {number} of {count} with this cause · size {size}{origin}"
@@ -148,14 +152,15 @@ fn blame<'r>(cause: &Cause, kept: &'r Counterexample) -> Option<(&'r Record, Opt
 
 /// `at scope 3` becomes `Scope 3`.
 fn capitalised(place: &str) -> String {
-let (first, rest) = place.trim_start_matches("at ").split_at(1);
-first.to_uppercase() + rest
+    let (first, rest) = place.trim_start_matches("at ").split_at(1);
+    first.to_uppercase() + rest
 }
 
 fn without_counterexample(report: &Report) -> String {
     let summary = report.summary();
     let is_partial = summary.shard.is_some()
-        || summary.kept.is_replay || summary.first_size_left_out.is_some()
+        || summary.kept.is_replay
+        || summary.first_size_left_out.is_some()
         || summary.kept.leaves_inputs_out()
         || summary
             .sequences
@@ -204,7 +209,9 @@ fn coverage(summary: &Summary) -> String {
     };
     let table = (!rows.is_empty()).then(|| format!("<h3>Inputs by size</h3><table><tr><th>size</th><th>inputs</th><th>failed</th></tr>{rows}</table>"));
     format!(
-        "{}{}{}{}", table.unwrap_or_default(), list("Beyond the scope", summary.lines_beyond_the_scope()),
+        "{}{}{}{}",
+        table.unwrap_or_default(),
+        list("Beyond the scope", summary.lines_beyond_the_scope()),
         list("Checked", checked),
         list("Values", sequences.chain(ranges).collect())
     )

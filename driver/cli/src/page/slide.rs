@@ -43,9 +43,9 @@ impl Page {
             body += &self.listings.placeholder(failure, context);
         }
         if let Some(output) = &record.output {
-body += &format!("<h3>Printed</h3><pre>{}</pre>\n", escape(output));
-}
-if let Some(replay) = call.summary.and_then(|summary| summary.replay.as_ref()) {
+            body += &format!("<h3>Printed</h3><pre>{}</pre>\n", escape(output));
+        }
+        if let Some(replay) = call.summary.and_then(|summary| summary.replay.as_ref()) {
             body += &format!(
                 "<h3>Replay</h3><pre class=\"replay\">{}</pre>\n",
                 escape(replay)

@@ -18,8 +18,8 @@ pub struct ScopeTable {
     top: usize,
     fails: bool,
     rows: Vec<Row>,
-/// The edges and samples of the verdict, together with all the scopes.
-beyond: Option<Row>,
+    /// The edges and samples of the verdict, together with all the scopes.
+    beyond: Option<Row>,
     has_stopped: bool,
     counts: Counts,
 }
@@ -43,7 +43,7 @@ impl ScopeTable {
             top: verdict.summary().scope,
             fails: verdict.failed() > 0,
             rows: Vec::new(),
-beyond: None,
+            beyond: None,
             has_stopped: false,
             counts: Counts::default(),
         }
@@ -63,18 +63,18 @@ beyond: None,
     }
 
     pub(super) fn add_later_stages(&mut self, verdict: &Report, counts: Counts) {
-let stages = || verdict.summary().later_stages();
-self.counts.merge(&counts, u64::max);
-self.beyond = Some(Row {
-scope: self.top,
-inputs: stages().map(|stage| stage.inputs).sum(),
-failed: stages().map(|stage| stage.failed).sum(),
-complete: stages().all(|stage| stage.complete),
-reached: self.counts.reached(),
-});
-}
+        let stages = || verdict.summary().later_stages();
+        self.counts.merge(&counts, u64::max);
+        self.beyond = Some(Row {
+            scope: self.top,
+            inputs: stages().map(|stage| stage.inputs).sum(),
+            failed: stages().map(|stage| stage.failed).sum(),
+            complete: stages().all(|stage| stage.complete),
+            reached: self.counts.reached(),
+        });
+    }
 
-/// At a counterexample, as every larger scope would.
+    /// At a counterexample, as every larger scope would.
     pub(super) fn has_stopped(&self) -> bool {
         self.has_stopped
     }
@@ -126,7 +126,9 @@ reached: self.counts.reached(),
         )];
         let (mut table, mut earlier) = (vec![HEADER.map(str::to_owned).to_vec()], 0);
         let labelled = self.rows.iter().map(|row| (row.scope.to_string(), row));
-for (label, row) in labelled.chain(self.beyond.iter().map(|row| ("beyond".to_owned(), row))) { let regions = row.reached.regions;
+        for (label, row) in labelled.chain(self.beyond.iter().map(|row| ("beyond".to_owned(), row)))
+        {
+            let regions = row.reached.regions;
             // Rounded down, so that 100% means all.
             let share = (100 * regions).checked_div(all.regions);
             let remark = match (row.failed, row.complete) {
@@ -135,7 +137,8 @@ for (label, row) in labelled.chain(self.beyond.iter().map(|row| ("beyond".to_own
                 (failed, true) => format!("{} failed", grouped(failed)),
                 (_, false) => "stopped after a counterexample".to_owned(),
             };
-            table.push(vec![ label,
+            table.push(vec![
+                label,
                 grouped(row.inputs),
                 grouped(regions as u64),
                 share.map_or("-".to_owned(), |share| format!("{share}%")),
@@ -151,7 +154,8 @@ for (label, row) in labelled.chain(self.beyond.iter().map(|row| ("beyond".to_own
     }
 
     fn conclusion(&self, all: Amount) -> Option<String> {
-        if self.has_failures() || self.beyond.as_ref().is_some_and(|row| row.failed > 0) { return Some(
+        if self.has_failures() || self.beyond.as_ref().is_some_and(|row| row.failed > 0) {
+            return Some(
                 "a call that panics or crashes may count for code that it did not reach".to_owned(),
             );
         }
@@ -163,9 +167,12 @@ for (label, row) in labelled.chain(self.beyond.iter().map(|row| ("beyond".to_own
         }
         let most = self.counts.reached().regions;
         if self.rows.iter().all(|row| row.reached.regions < most) {
-return Some(format!("the edges and samples reach code that scope {} does not", self.top));
-}
-let least = self
+            return Some(format!(
+                "the edges and samples reach code that scope {} does not",
+                self.top
+            ));
+        }
+        let least = self
             .rows
             .iter()
             .find(|row| most > 0 && row.reached.regions == most)?

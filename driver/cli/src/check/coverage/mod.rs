@@ -145,10 +145,11 @@ impl Meter {
     ) -> Result<ScopeTable, Failure> {
         let summary = verdict.summary();
         let went_beyond = summary.later_stages().any(|stage| stage.inputs > 0);
-let ran_only_its_scope = verdict.is_pass() && summary.kept == Kept::default() && !went_beyond;
-let mut top = ran_only_its_scope.then(|| self.read(binary)).transpose()?;
-let beyond = went_beyond.then(|| self.read(binary)).transpose()?;
-let mut coverage = ScopeTable::new(verdict);
+        let ran_only_its_scope =
+            verdict.is_pass() && summary.kept == Kept::default() && !went_beyond;
+        let mut top = ran_only_its_scope.then(|| self.read(binary)).transpose()?;
+        let beyond = went_beyond.then(|| self.read(binary)).transpose()?;
+        let mut coverage = ScopeTable::new(verdict);
         for scope in 1.min(summary.scope)..=summary.scope {
             if let Some(counts) = top.take_if(|_| scope == summary.scope) {
                 coverage.add(verdict, counts);
@@ -178,9 +179,14 @@ let mut coverage = ScopeTable::new(verdict);
             if report.failed() > 0 && verdict.failed() == 0 {
                 terminal::note(report.render(terminal::color_on_stderr()));
             }
-            if coverage.has_stopped() { break; } }
-if let Some(counts) = beyond { coverage.add_later_stages(verdict, counts); }
-Ok(coverage)
+            if coverage.has_stopped() {
+                break;
+            }
+        }
+        if let Some(counts) = beyond {
+            coverage.add_later_stages(verdict, counts);
+        }
+        Ok(coverage)
     }
 
     /// Prints the tables, unless the output is JSON, and writes the LCOV file.

@@ -52,8 +52,9 @@ impl Compiler<'_> {
             command
                 .args(["--error-format=json", "--extern"])
                 .arg(joined("smallscope_runtime", &runtime))
-// For `smallscope::assume!`.
-.arg("--extern").arg(joined("smallscope", &runtime));
+                // For `smallscope::assume!`.
+                .arg("--extern")
+                .arg(joined("smallscope", &runtime));
             for (copied, original) in &copy.folders {
                 command
                     .arg("--remap-path-prefix")
