@@ -264,8 +264,7 @@ fn an_unflushed_print_outlives_a_crash_and_a_hang() {
 
 #[test]
 fn an_abort_is_no_lack_of_memory_whatever_was_printed() {
-    let function = |_: u8| {
-        eprintln!("memory allocation of 8 bytes failed");
+    let function: fn(u8) = |_| { eprintln!("memory allocation of 8 bytes failed");
         std::process::abort();
     };
     let report = run(Check::new("f", &["n"], function));
