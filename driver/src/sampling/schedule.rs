@@ -25,7 +25,7 @@ pub(crate) fn rounds(scope: usize, largest: usize, count: u64) -> Vec<Round> {
 
     let weights = std::iter::successors(Some(1_u128 << 40), |weight| Some(weight * 3 / 4));
     let weights: Vec<u128> = weights.take(sizes.len()).collect();
-    let least = (count / sizes.len() as u64 / 16).min(3);
+    let least = (count / sizes.len() as u64 / 8).min(3);
     let spare = u128::from(count - least * sizes.len() as u64);
     let (total, mut weight_so_far, mut start) = (weights.iter().sum::<u128>(), 0, 0);
     let round = |((sizes, weight), number): ((_, &u128), u64)| {

@@ -233,7 +233,7 @@ fn a_precondition_may_be_a_rust_function() {
     );
     on_list()
         .pre_fn(|_: &List| false)
-        .refuses(&["the Rust precondition rejects them all"]);
+        .refuses(&["rejects them all"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::support::{List, Testing, assert_says, on_list, sequences};
 fn judges(check: &Check, head: &str, bodies: &[(&str, &str)]) {
     for (body, refusal) in bodies {
         let check = check.clone().with(&format!("{head} {{ {body} }}"));
-        match check.scope(2).run() {
+        match check.scope_alone(2).run() {
             Ok(report) => assert!(report.is_pass() && refusal.is_empty(), "{body}: {report}"),
             Err(why) => assert!(
                 !refusal.is_empty() && why.to_string().contains(refusal),

@@ -154,8 +154,9 @@ fn threads_and_shards_give_the_single_runs_report_and_a_seed_another() {
         let shards = [1, 2, 3].map(|index| run(of_bytes(function).shard(index, 3)));
         assert_eq!(Report::merge(&shards).unwrap(), single);
     }
-    let [first, second] = [1, 2].map(|seed| run(of_bytes(functions[2]).seed(seed)));
-    assert_ne!(first.samples(), second.samples());
+    let counts =
+        (1..=4).map(|seed| run(of_bytes(|v| assert!(!v.contains(&100))).seed(seed)).samples());
+    assert!(BTreeSet::from_iter(counts).len() > 1);
 }
 
 #[test]

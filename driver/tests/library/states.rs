@@ -143,7 +143,7 @@ fn a_let_that_looks_like_an_old_value_is_refused() {
              pred post[{parameters}] {{ outer[n, v, part] }}"
         );
         for check in [post(&grow, parameters, body), grow.clone().with(&called)] {
-            match check.scope(2).run() {
+            match check.scope_alone(2).run() {
                 Ok(report) => assert!(report.is_pass() && !is_refused, "{body}: {report}"),
                 Err(why) => assert!(
                     is_refused && why.to_string().contains("keeps no value"),

@@ -233,7 +233,7 @@ fn a_report_has_the_failing_inputs_output_alone_shortened_and_escaped() {
         print!("\x1b[2Jsaw {n}{}!", ".".repeat(100_000));
         assert!(n != 3, "\x1b[31m{}", "long ".repeat(1 << 20));
     };
-    let text = run(Check::new("f", &["n"], function)).to_string();
+    let text = Check::new("f", &["n"], function).report(5).to_string();
     assert_says(
         &text,
         &["it printed:\n  \\u{1b}[2Jsaw 3..", "..!", "bytes left out"],
@@ -264,7 +264,8 @@ fn an_unflushed_print_outlives_a_crash_and_a_hang() {
 
 #[test]
 fn an_abort_is_no_lack_of_memory_whatever_was_printed() {
-    let function: fn(u8) = |_| { eprintln!("memory allocation of 8 bytes failed");
+    let function: fn(u8) = |_| {
+        eprintln!("memory allocation of 8 bytes failed");
         std::process::abort();
     };
     let report = run(Check::new("f", &["n"], function));

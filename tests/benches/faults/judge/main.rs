@@ -45,7 +45,9 @@ fn failure(method: &Method, scope: usize) -> Option<String> {
     let report = method
         .check
         .clone()
-        .scope(scope).edges(false).samples(0)
+        .scope(scope)
+        .edges(false)
+        .samples(0)
         .run()
         .expect("the spec is right");
     assert!(report.is_complete(), "{report}");
