@@ -13,6 +13,7 @@ pub(crate) struct Judge<'p> {
     plan: &'p Plan,
     /// It is made again whenever a guard is met. The inner None says that the formulas do not fit.
     compiled: Option<Option<Compiled>>,
+    has_u128: bool,
     step_limit: Option<u64>,
     renumbered: Vec<usize>,
     broken: Vec<usize>,
@@ -37,6 +38,7 @@ impl<'p> Judge<'p> {
         Self {
             plan,
             compiled: None,
+            has_u128: plan.has_u128(),
             step_limit: None,
             renumbered: Vec::new(),
             broken: Vec::new(),
@@ -96,6 +98,13 @@ impl<'p> Judge<'p> {
         after: &Heap,
     ) -> Option<()> {
         let plan = self.plan;
+        if self.has_u128
+            && [before, after]
+                .iter()
+                .any(|heap| !plan.wide_values(heap).is_empty())
+        {
+            return None;
+        }
         let compiled = self
             .compiled
             .get_or_insert_with(|| Compiled::new(plan, &self.unmet_guards))

@@ -39,7 +39,7 @@ impl Plan {
         let is_lifted = |reason| is_aliased || OF_THE_SCOPE.contains(&reason);
         conditions.retain(|own| !self.reason(&own.formula).is_some_and(is_lifted));
         conditions.sort_by_key(|own| self.reason(&own.formula).is_none());
-        let broken = self.broken(&mut snapshot.evaluator(), &conditions)?;
+        let broken = snapshot.broken_among(&conditions)?;
         Ok(broken
             .first()
             .map(|&position| conditions[position].formula.clone()))

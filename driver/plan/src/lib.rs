@@ -41,6 +41,7 @@ mod two_states;
 mod unsatisfiable;
 mod usage;
 mod verdict;
+mod wide;
 mod widening;
 
 use alloy_lite::{Diagnostic, Document, FactOrigin, FileId, Formula, Integers, Model, Rewriter};

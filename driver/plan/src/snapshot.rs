@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use alloy_lite::{Atom, AtomValue, Evaluator, Instance, Relation, State, Universe};
+use alloy_lite::{Atom, AtomValue, Evaluator, FieldId, Instance, Relation, State, Universe};
 use smallscope_runtime::Heap;
 
 use super::tuples::{self, Sink, Writer};
-use crate::{Error, Plan};
+use crate::{Error, Obligation, Plan};
 
 /// Its first atoms are the constants, then the objects before the call, then the new ones.
 /// The heaps may be of any size, and hold any values.
@@ -16,6 +16,8 @@ pub struct Snapshot<'p> {
     before: Instance,
     after: Instance,
     step_limit: Option<u64>,
+    /// What [`Plan::wide_values`] gives for the two heaps.
+    wide: Vec<(FieldId, u128)>,
 }
 
 struct Collector {
@@ -45,6 +47,8 @@ impl Sink for Collector {
 
 impl<'p> Snapshot<'p> {
     pub fn new(plan: &'p Plan, before: &Heap, after: &Heap) -> Self {
+        let heaps = [before, after].into_iter().filter(|_| plan.has_u128());
+        let wide = heaps.flat_map(|heap| plan.wide_values(heap)).collect();
         let mut renumbered = Vec::new();
         let objects = after.number_after(before, &mut renumbered);
         let scope = &plan.problem.scope;
@@ -76,6 +80,7 @@ impl<'p> Snapshot<'p> {
             before,
             after,
             step_limit: None,
+            wide,
         }
     }
 
@@ -88,11 +93,17 @@ impl<'p> Snapshot<'p> {
     /// Those of the plan's obligations at `positions` that do not hold.
     pub fn broken(&self, positions: Range<usize>) -> Result<Vec<usize>, Error> {
         let obligations = &self.plan.obligations[positions.clone()];
-        let broken = self.plan.broken(&mut self.evaluator(), obligations)?;
+        let broken = self.broken_among(obligations)?;
         Ok(broken
             .into_iter()
             .map(|offset| positions.start + offset)
             .collect())
+    }
+
+    /// The positions of those of `conditions` that do not hold.
+    pub(crate) fn broken_among(&self, conditions: &[Obligation]) -> Result<Vec<usize>, Error> {
+        (self.plan).refuse_wide(&self.wide, conditions.iter().map(|own| &own.formula))?;
+        self.plan.broken(&mut self.evaluator(), conditions)
     }
 
     pub fn into_before(self) -> Instance {

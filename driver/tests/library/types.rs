@@ -55,6 +55,40 @@ fn values_may_be_floats_or_above_the_greatest_i128() {
         .refuses(&["cannot hold"]);
 }
 
+#[derive(Relational)]
+struct Mask {
+    bits: u128,
+    uses: u8,
+}
+
+#[test]
+fn only_a_condition_that_reads_a_great_u128_is_refused() {
+    let check = |claim: &str| {
+        let invert = |mask: &mut Mask| mask.bits = !mask.bits;
+        let spec = format!("sig Mask {{ bits: Int, uses: Int }} pred post[m: Mask] {{ {claim} }}");
+        Check::new("invert", &["m"], invert).with(&spec)
+    };
+    check("m.uses' = m.uses").passes(2);
+    check("m.bits' < 0")
+        .refuses(&["cannot read the `u128` 340282366920938463463374607431768211455"]);
+}
+
+#[test]
+fn the_later_stages_try_floats_and_representations() {
+    let found = |check: Check| check.run().unwrap().counterexamples()[0].to_string();
+    let is_number = |x: f64| assert!(!x.is_nan());
+    assert_says(found(Check::new("nan", &["x"], is_number)), &["x: NaN"]);
+    assert_says(
+        found(Check::new("wrap", &["a"], rejects_a_wrap)),
+        &["wraps around"],
+    );
+    let differ = |a: &Counter, b: &Counter| assert!(!std::ptr::eq(a, b));
+    assert_says(
+        found(Check::new("same", &["a", "b"], differ)),
+        &["refer to one value"],
+    );
+}
+
 #[test]
 fn an_error_reads_as_its_message() {
     let parse = |text: &str| -> Result<u8, Box<dyn Error>> { Ok(text.parse()?) };

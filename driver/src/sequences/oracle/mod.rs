@@ -269,6 +269,7 @@ impl Oracle {
         call: Call,
     ) -> Result<bool, Stop> {
         self.solver.check_interrupt()?;
+        self.refuse_wide(conditions, call, None)?;
         let instance = self.instance(call, None);
         Ok(World::new(&self.plan, &instance, &self.state(state)).satisfies(None, conditions)?)
     }
@@ -283,6 +284,11 @@ impl Oracle {
             return Ok(Rc::clone(known));
         }
         let (rules, operation) = (self.rules(), self.operation_of(call));
+        self.refuse_wide(
+            &rules.machine.operations[operation].outcome,
+            call,
+            Some(output),
+        )?;
         let instance = self.instance(call, Some(output));
         let Operation { name, span, .. } = &rules.machine.operations[operation];
         let states = self.later_states(
@@ -351,6 +357,19 @@ impl Oracle {
     fn heap(&self, call: Call, output: Option<Output>) -> Heap {
         let output = output.map(|output| self.outputs.heap(output));
         with_output(&self.plan.schema, self.calls.heap(call), output.as_deref())
+    }
+
+    fn refuse_wide(
+        &self,
+        conditions: &[Obligation],
+        call: Call,
+        output: Option<Output>,
+    ) -> Result<(), Error> {
+        if !self.plan.has_u128() {
+            return Ok(());
+        }
+        let values = self.plan.wide_values(&self.heap(call, output));
+        (self.plan).refuse_wide(&values, conditions.iter().map(|own| &own.formula))
     }
 
     fn instance(&mut self, call: Call, output: Option<Output>) -> Rc<Instance> {
