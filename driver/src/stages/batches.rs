@@ -22,6 +22,8 @@ use crate::supervise::{Limits, Mode, Supervisor, is_exhaustion, supervise};
 /// Many small cubes even out the workers' and shards' loads.
 const CUBES_PER_SHARE: usize = 32;
 const MAX_CUBES: usize = 1 << 16;
+/// The samples of a batch are alike, so after this many the rest would be too costly to judge too.
+const UNJUDGED_SAMPLES: u64 = 3;
 /// After a size that was this quick, the next is not worth a second worker.
 const QUICK: Duration = Duration::from_millis(5);
 
@@ -136,7 +138,8 @@ impl<'a> Batches<'a> {
                 filter: self.filter,
                 ceilings: self.ceilings,
                 keep_going: options.keep_going && !self.shrinks,
-                report: Detail::Counts(options.max_counterexamples),
+                most_unjudged: if self.shrinks { UNJUDGED_SAMPLES } else { u64::MAX },
+report: Detail::Counts(options.max_counterexamples),
                 interrupt,
             };
             let pause = supervise(&runner, &self.limits(), threads, interrupt, |supervisor| {

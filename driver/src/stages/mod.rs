@@ -102,7 +102,8 @@ impl<'a> Task<'a> {
             filter: None,
             ceilings: &Ceilings::default(),
             keep_going: self.options.keep_going,
-            report: Detail::EachInput,
+            most_unjudged: u64::MAX,
+report: Detail::EachInput,
             interrupt,
         };
         supervise(&runner, limits, 1, interrupt, drive)

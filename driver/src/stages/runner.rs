@@ -15,7 +15,7 @@ use crate::subject::{Caller, Execution, FunctionUnderTest, Mishap};
 use crate::supervise::{Beacon, Job, Outcomes, Work, Worker, is_exhaustion, wire_struct};
 
 /// Beyond the scope, an input that takes the evaluator more steps than this is too costly to judge.
-const JUDGING_STEPS: u64 = 200_000;
+const JUDGING_STEPS: u64 = 50_000;
 
 /// A source of inputs, which come in batches. A batch is named by some bytes.
 pub(crate) trait Stream: Sync {
@@ -58,6 +58,8 @@ pub(crate) struct Runner<'a> {
     pub filter: Option<&'a Filter>,
     pub ceilings: &'a Ceilings,
     pub keep_going: bool,
+/// A batch is left after this many inputs that are too costly to judge.
+pub most_unjudged: u64,
     pub report: Detail,
     pub interrupt: &'a Interrupt,
 }
@@ -197,7 +199,8 @@ impl Work<Results> for Runner<'_> {
                     outcome = trial.run(job, position, before, revision);
                 }
                 position += 1;
-                match position == job.end || trial.results.is_final || outcome.is_err() {
+                let is_over = trial.results.is_final || trial.results.unjudged == self.most_unjudged;
+match position == job.end || is_over || outcome.is_err() {
                     true => ControlFlow::Break(()),
                     false => ControlFlow::Continue(()),
                 }
