@@ -1,4 +1,4 @@
-//! Ctrl-C in the middle of a call says how far the check came, and leaves no process behind.
+//! Ctrl-C or SIGTERM in the middle of a call says how far the check came, and leaves no process behind.
 
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -13,13 +13,12 @@ const SOURCE: &str = "smallscope check --source faults.rs --method Stack::stall 
 /// Runs `line` as a terminal runs a job, and calls `end` with its id once the check has stalled.
 fn interrupted(folder: &Folder, line: &str, end: fn(i32)) -> Done {
     let mut command = folder.command(line);
-    command
-        .process_group(0)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    // SAFETY: `signal` may be called between fork and exec. A background job inherits Ctrl-C ignored.
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    // Its session holds all that it starts, whatever their process groups.
+    // SAFETY: both may be called between fork and exec. A background job inherits Ctrl-C ignored.
     unsafe {
         command.pre_exec(|| {
+            libc::setsid();
             libc::signal(libc::SIGINT, libc::SIG_DFL);
             Ok(())
         })
@@ -49,10 +48,10 @@ fn pause() {
     std::thread::sleep(Duration::from_millis(50));
 }
 
-/// Those that have not ended.
+/// Those of the session that have not ended.
 fn members(group: i32) -> usize {
     let listing = Command::new("ps")
-        .args(["-A", "-o", "pgid=", "-o", "stat="])
+        .args(["-A", "-o", "sid=", "-o", "stat="])
         .output();
     let listing = Done::from(listing.unwrap()).exits(0).stdout;
     let rows = listing
@@ -71,6 +70,10 @@ fn ctrl_c(group: i32) {
     signal(-group, libc::SIGINT);
 }
 
+fn terminate(group: i32) {
+    signal(-group, libc::SIGTERM);
+}
+
 fn kill_leader(group: i32) {
     signal(group, libc::SIGKILL);
 }
@@ -78,8 +81,10 @@ fn kill_leader(group: i32) {
 #[test]
 fn in_a_package() {
     let package = Folder::package("interrupted", &sample("faults.rs"), "faults.als");
-    let done = interrupted(&package, "cargo test --lib -- --ignored", ctrl_c);
-    assert_ne!(done.says(FINISHED).code, Some(0));
+    for end in [ctrl_c, terminate] {
+        let done = interrupted(&package, "cargo test --lib -- --ignored", end);
+        assert_ne!(done.says(FINISHED).code, Some(0));
+    }
     let check = "smallscope check stall --include-ignored -- --lib";
     interrupted(&package, check, ctrl_c)
         .exits(3)
@@ -91,10 +96,12 @@ fn in_a_package() {
 #[test]
 fn in_a_source_file() {
     let folder = Folder::with_samples(&["faults.rs", "faults.als"]);
-    let report = interrupted(&folder, SOURCE, ctrl_c)
-        .exits(3)
-        .says(FINISHED)
-        .object();
-    assert_eq!(report["complete"], false);
-    assert_eq!(report["failed"], 0);
+    for end in [ctrl_c, terminate] {
+        let report = interrupted(&folder, SOURCE, end)
+            .exits(3)
+            .says(FINISHED)
+            .object();
+        assert_eq!(report["complete"], false);
+        assert_eq!(report["failed"], 0);
+    }
 }

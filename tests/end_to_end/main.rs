@@ -6,5 +6,6 @@ mod interrupts;
 mod regressions;
 mod shards;
 mod source;
+mod stages;
 mod support;
 mod survival;

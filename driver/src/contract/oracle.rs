@@ -4,7 +4,7 @@ use alloy_lite::Integers;
 use smallscope_runtime::{Fault, Heap, Schema};
 
 use crate::explain::{Failed, capture};
-use crate::subject::Mishap;
+use crate::subject::Incident;
 use crate::{Counterexample, Error};
 use smallscope_plan::settings::{MAX_VALUES, Settings};
 use smallscope_plan::tuples::longest_sequence;
@@ -92,7 +92,7 @@ impl Oracle {
         let failed = Failed {
             before: before.clone(),
             after,
-            mishap: fault.map(|fault| Mishap { fault, site: None }),
+            incident: fault.map(|fault| Incident { fault, site: None }),
             broken,
         };
         let mut record =
@@ -111,8 +111,8 @@ impl Oracle {
         after: Heap,
         fault: Option<Fault>,
     ) -> Result<Option<Counterexample>, Error> {
-        let mishap = fault.map(|fault| Mishap { fault, site: None });
-        self.judge_outcome(name, before, after, mishap)
+        let incident = fault.map(|fault| Incident { fault, site: None });
+        self.judge_outcome(name, before, after, incident)
     }
 
     pub fn judge_outcome(
@@ -120,19 +120,19 @@ impl Oracle {
         name: &str,
         before: Heap,
         after: Heap,
-        mishap: Option<Mishap>,
+        incident: Option<Incident>,
     ) -> Result<Option<Counterexample>, Error> {
-        let broken = match mishap {
+        let broken = match incident {
             Some(_) => Vec::new(),
             None => self.broken(&before, &after)?,
         };
-        if broken.is_empty() && mishap.is_none() {
+        if broken.is_empty() && incident.is_none() {
             return Ok(None);
         }
         let failed = Failed {
             before,
             after,
-            mishap,
+            incident,
             broken,
         };
         Ok(Some(self.record(name, &failed, 0..self.of_outcome)?.into()))

@@ -11,7 +11,7 @@ use smallscope_report::{Binding, Counterexample, Datum, Failure, Fault, Quote, R
 use smallscope_runtime::{self as runtime, Heap, ObjectId, Place, SigId};
 
 pub(crate) use self::trace::{Rejection, capture_trace, explain_step, sequence_schema};
-use crate::subject::Mishap;
+use crate::subject::Incident;
 use crate::supervise::wire_struct;
 
 /// One input, and what came of running it.
@@ -19,16 +19,16 @@ use crate::supervise::wire_struct;
 pub(crate) struct Failed {
     pub before: Heap,
     pub after: Heap,
-    pub mishap: Option<Mishap>,
+    pub incident: Option<Incident>,
     /// The obligations that do not hold.
     pub broken: Vec<usize>,
 }
 
-wire_struct! { Failed { before, after, mishap, broken } }
+wire_struct! { Failed { before, after, incident, broken } }
 
 impl Failed {
     pub fn is_failure(&self) -> bool {
-        self.mishap.is_some() || !self.broken.is_empty()
+        self.incident.is_some() || !self.broken.is_empty()
     }
 }
 
@@ -38,11 +38,13 @@ pub(crate) fn capture(
     size: usize,
     failed: &Failed,
 ) -> Result<Counterexample, Error> {
-    let Failed { before, mishap, .. } = failed;
+    let Failed {
+        before, incident, ..
+    } = failed;
     let schema = &plan.schema;
-    let after = mishap
+    let after = incident
         .as_ref()
-        .is_none_or(|mishap| mishap.fault.has_state_after())
+        .is_none_or(|incident| incident.fault.has_state_after())
         .then_some(&failed.after);
     let names = Names::new(schema, before, after);
     Ok(Counterexample::from(Record {
@@ -55,9 +57,9 @@ pub(crate) fn capture(
         signatures: describe::signatures(schema),
         before: describe::state(schema, before, &names, alloy_lite::State::Before),
         after: after.map(|after| describe::state(schema, after, &names, alloy_lite::State::After)),
-        fault: mishap
+        fault: incident
             .as_ref()
-            .map(|mishap| fault(plan, mishap, &failed.after, &names)),
+            .map(|incident| fault(plan, incident, &failed.after, &names)),
         postconditions: plan
             .obligations
             .iter()
@@ -70,7 +72,7 @@ pub(crate) fn capture(
     }))
 }
 
-fn fault(plan: &Plan, mishap: &Mishap, after: &Heap, names: &Names) -> Fault {
+fn fault(plan: &Plan, incident: &Incident, after: &Heap, names: &Names) -> Fault {
     let field = |&Place { object, field }: &Place| {
         let field = &plan.schema.sig(after.sig(object)).fields[field].name;
         if object == ObjectId::ROOT {
@@ -79,7 +81,7 @@ fn fault(plan: &Plan, mishap: &Mishap, after: &Heap, names: &Names) -> Fault {
             format!("{}.{field}", names.after(object))
         }
     };
-    let involved: Vec<String> = match &mishap.fault {
+    let involved: Vec<String> = match &incident.fault {
         runtime::Fault::Dangling(place)
         | runtime::Fault::SharedBox(place)
         | runtime::Fault::Unreadable { place, .. } => vec![field(place)],
@@ -94,14 +96,14 @@ fn fault(plan: &Plan, mishap: &Mishap, after: &Heap, names: &Names) -> Fault {
         _ => Vec::new(),
     };
     let message = if involved.is_empty() {
-        mishap.fault.to_string()
+        incident.fault.to_string()
     } else {
-        format!("{} ({})", mishap.fault, involved.join(", "))
+        format!("{} ({})", incident.fault, involved.join(", "))
     };
     Fault {
-        kind: mishap.kind().to_owned(),
+        kind: incident.kind().to_owned(),
         message,
-        site: mishap.site.clone(),
+        site: incident.site.clone(),
     }
 }
 

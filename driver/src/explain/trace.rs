@@ -8,7 +8,7 @@ use smallscope_report::{Counterexample, Datum, Failure, Fault, Record};
 use smallscope_runtime::{Form, Heap, ObjectId, Schema, SigId};
 
 use super::Explainer;
-use crate::subject::Mishap;
+use crate::subject::Incident;
 
 /// Why the spec rejects the last call's output.
 pub(crate) struct Rejection {
@@ -34,7 +34,7 @@ pub(crate) fn capture_trace(
     plan: &Plan,
     calls: &Heap,
     steps: &[(Heap, bool)],
-    ending: Result<Rejection, &Mishap>,
+    ending: Result<Rejection, &Incident>,
 ) -> Counterexample {
     let (schema, whole) = (&plan.schema, &sequence_schema(&plan.schema));
     let step = |(heap, has_returned): &(Heap, bool)| {
@@ -73,11 +73,11 @@ pub(crate) fn capture_trace(
             (trace.states, trace.state_count) = (rejection.states, rejection.state_count);
             (record.postconditions, record.failures) = (rejection.conjuncts, rejection.failures);
         }
-        Err(mishap) => {
+        Err(incident) => {
             record.fault = Some(Fault {
-                kind: mishap.kind().to_owned(),
-                message: mishap.fault.to_string(),
-                site: mishap.site.clone(),
+                kind: incident.kind().to_owned(),
+                message: incident.fault.to_string(),
+                site: incident.site.clone(),
             });
         }
     }

@@ -168,16 +168,17 @@ impl<'a> Generator<'a> {
             scalars.push(literals.unwrap_or_default().into_iter());
         }
         let has_objects = columns.iter().any(|(column, _)| column.sig().is_some());
-        let shares = self.split(budget, if has_objects { count } else { 0 });
+        let mut shares = self.split(budget, if has_objects { count } else { 0 });
         let mut items = Vec::with_capacity(count * columns.len());
-        for row in 0..count {
+        for _ in 0..count {
+            let share = shares.pop().unwrap_or(0);
             let fits = |(column, _): &(&Shape, bool)| self.can_add(column, depth);
             if has_objects && !is_array && !columns.iter().all(fits) {
                 break;
             }
             for ((column, _), literals) in columns.iter().zip(&mut scalars) {
                 items.extend(match column.target {
-                    Target::Sig(sig) => Some(self.object(sig, shares[row] + 1, depth)),
+                    Target::Sig(sig) => Some(self.object(sig, share + 1, depth)),
                     _ => literals.next().map(|literal| self.value(literal)),
                 });
             }

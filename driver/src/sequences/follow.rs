@@ -7,7 +7,7 @@ use super::objects::{Objects, Observed, Step};
 use super::oracle::{Belief, Oracle};
 use crate::explain::capture_trace;
 use crate::stop::Stop;
-use crate::subject::Mishap;
+use crate::subject::Incident;
 use crate::supervise::is_exhaustion;
 
 /// A sequence up to the call that failed.
@@ -20,7 +20,7 @@ pub(super) struct Failed {
 pub(super) enum Cause {
     /// No state of the belief allows this output of the last call.
     Rejected(Belief, Call, Output),
-    Mishap(Box<Mishap>),
+    Incident(Box<Incident>),
 }
 
 pub(super) enum Verdict {
@@ -48,9 +48,9 @@ pub(super) struct Follower<'a, 's> {
 
 impl Failed {
     /// The fault, if it is only that the calls used too much time, memory or stack.
-    pub fn exhaustion(&self) -> Option<&Mishap> {
+    pub fn exhaustion(&self) -> Option<&Incident> {
         match &self.cause {
-            Cause::Mishap(mishap) if is_exhaustion(&mishap.fault) => Some(mishap),
+            Cause::Incident(incident) if is_exhaustion(&incident.fault) => Some(incident),
             _ => None,
         }
     }
@@ -74,12 +74,12 @@ impl Follower<'_, '_> {
             };
         }
         Ok(
-            match (&observed.mishap, calls.get(observed.outputs.len())) {
+            match (&observed.incident, calls.get(observed.outputs.len())) {
                 (None, _) => Verdict::Passed(belief),
                 (Some(_), Some(&call)) if !self.oracle.surely_enables(belief, call)? => {
                     Verdict::NotEnabled
                 }
-                (Some(mishap), _) => failed(calls.len(), Cause::Mishap(mishap.clone())),
+                (Some(incident), _) => failed(calls.len(), Cause::Incident(incident.clone())),
             },
         )
     }
@@ -129,7 +129,7 @@ impl Follower<'_, '_> {
             if matches!(step, Step::End) {
                 return Ok((chosen, Some(observed)));
             }
-            let going = belief.filter(|_| observed.mishap.is_none());
+            let going = belief.filter(|_| observed.incident.is_none());
             let next = going
                 .map(|belief| choose(self.oracle, belief))
                 .transpose()?
@@ -173,7 +173,7 @@ impl Follower<'_, '_> {
 
     pub fn capture(&mut self, failed: &Failed) -> Result<Counterexample, Stop> {
         let ending = match failed.cause {
-            Cause::Mishap(ref mishap) => Err(&**mishap),
+            Cause::Incident(ref incident) => Err(&**incident),
             Cause::Rejected(belief, call, output) => {
                 Ok(self.oracle.rejection(belief, call, output)?)
             }

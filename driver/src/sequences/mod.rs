@@ -205,7 +205,7 @@ impl Target for SequenceCheck<'_> {
                 let outcome = outcomes.push_mut(match followed {
                     Err(reason) => Replayed::NotRun(reason),
                     Ok(None) => Replayed::Passed,
-                    Ok(Some(failed)) => Replayed::Failed(follower.capture(&failed)?),
+                    Ok(Some(failed)) => Replayed::Failed(follower.capture(&failed)?.into()),
                 });
                 if matches!(outcome, Replayed::Failed(_)) && !options.keep_going {
                     break;

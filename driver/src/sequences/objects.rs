@@ -8,7 +8,7 @@ use super::calls::{Call, Output};
 use super::oracle::Oracle;
 use crate::heaps::bytes_of;
 use crate::stop::Stop;
-use crate::subject::{Mishap, Object, ObjectUnderTest};
+use crate::subject::{Incident, Object, ObjectUnderTest};
 use crate::supervise::{self, Beacon, Job, Mode, Outcomes, Supervisor, Work, Worker, wire_struct};
 
 /// A step is one of these, or the position of a call among its batch's, counted on from them.
@@ -32,7 +32,7 @@ pub(super) struct Observed {
     pub calls: Vec<Call>,
     /// One for each call that returned.
     pub outputs: Vec<Output>,
-    pub mishap: Option<Box<Mishap>>,
+    pub incident: Option<Box<Incident>>,
     /// How many calls were left out, as no value of their type or by `assume!`.
     pub left_out: usize,
     pub is_assumed: bool,
@@ -56,7 +56,7 @@ pub(super) struct Traces {
 struct Trace {
     /// For each call that was begun or left out: the position of its output, if it returned one.
     outputs: Vec<Option<usize>>,
-    mishap: Option<Mishap>,
+    incident: Option<Incident>,
     /// Whether the last call is the one that failed.
     has_failed_in_call: bool,
     is_assumed: bool,
@@ -65,7 +65,7 @@ struct Trace {
 wire_struct! {
     Batch { calls, inputs }
     Traces { outputs, traces }
-    Trace { outputs, mishap, has_failed_in_call, is_assumed }
+    Trace { outputs, incident, has_failed_in_call, is_assumed }
 }
 
 impl Outcomes for Traces {
@@ -77,13 +77,13 @@ impl Outcomes for Traces {
     }
 
     fn has_failure(&self) -> bool {
-        self.traces.iter().any(|trace| trace.mishap.is_some())
+        self.traces.iter().any(|trace| trace.incident.is_some())
     }
 
     /// A crash is slow, and the run may well stop at it, so its batch does.
     fn is_final(&self) -> bool {
-        let mishap = self.traces.last().and_then(|trace| trace.mishap.as_ref());
-        mishap.is_some_and(|mishap| matches!(mishap.fault, Fault::Crash { .. }))
+        let incident = self.traces.last().and_then(|trace| trace.incident.as_ref());
+        incident.is_some_and(|incident| matches!(incident.fault, Fault::Crash { .. }))
     }
 }
 
@@ -130,8 +130,8 @@ impl Driver<'_> {
             self.beacon.begin_step(number);
             let crash = job.crash.as_ref().filter(|crash| crash.step == number);
             let has_returned = match (step, crash) {
-                _ if trace.mishap.is_some() && step != END => continue,
-                (_, Some(crash)) => Err(Mishap::new(crash.fault.clone())),
+                _ if trace.incident.is_some() && step != END => continue,
+                (_, Some(crash)) => Err(Incident::new(crash.fault.clone())),
                 (START, _) => self.object.start(enter).map(|()| false),
                 // The object of an input that crashed is never dropped.
                 (END, _) if job.crash.is_some() => continue,
@@ -144,9 +144,10 @@ impl Driver<'_> {
                 trace.outputs.push(output);
             }
             match has_returned {
-                Err(mishap) if mishap.fault.is_assumption() => trace.is_assumed = true,
-                Err(mishap) if trace.mishap.is_none() => {
-                    (trace.mishap, trace.has_failed_in_call) = (Some(mishap), step >= FIRST_CALL);
+                Err(incident) if incident.fault.is_assumption() => trace.is_assumed = true,
+                Err(incident) if trace.incident.is_none() => {
+                    (trace.incident, trace.has_failed_in_call) =
+                        (Some(incident), step >= FIRST_CALL);
                 }
                 _ => {}
             }
@@ -229,7 +230,7 @@ fn observations(oracle: &Oracle, inputs: &[Vec<Step>], traces: Traces) -> Vec<Ob
                 false => observed.left_out += 1,
             }
         }
-        (observed.mishap, observed.is_assumed) = (trace.mishap.map(Box::new), trace.is_assumed);
+        (observed.incident, observed.is_assumed) = (trace.incident.map(Box::new), trace.is_assumed);
         observed
     };
     inputs.iter().zip(traces.traces).map(observed).collect()
@@ -239,7 +240,7 @@ impl Observed {
     pub fn append(&mut self, later: Self) {
         self.calls.extend(later.calls);
         self.outputs.extend(later.outputs);
-        self.mishap = self.mishap.take().or(later.mishap);
+        self.incident = self.incident.take().or(later.incident);
         self.left_out += later.left_out;
         self.is_assumed |= later.is_assumed;
     }

@@ -3,6 +3,7 @@
 //! The object can be neither copied nor looked into, so each sequence starts with a new one, and
 //! none is left out for reaching a state of the spec that another did.
 
+use std::collections::hash_map::Entry;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
@@ -137,12 +138,12 @@ impl Run<'_, '_, '_> {
         frontier: &mut Frontier,
     ) -> Result<Vec<Call>, Stop> {
         let (oracle, bounds) = (&mut *self.follower.oracle, frontier.bounds);
-        if !frontier.enabled.contains_key(&end.belief) {
+        if let Entry::Vacant(entry) = frontier.enabled.entry(end.belief) {
             let mut calls = oracle.enabled(end.belief)?.to_vec();
             for &call in &bounds.new_calls {
                 calls.extend(oracle.enables(end.belief, call)?.then_some(call));
             }
-            frontier.enabled.insert(end.belief, calls.into());
+            entry.insert(calls.into());
         }
         let mut wanted = Vec::new();
         for &call in frontier.enabled[&end.belief].iter() {

@@ -13,6 +13,8 @@ use crate::supervise::Limits;
 
 const DEFAULT_MAX_COUNTEREXAMPLES: usize = 10;
 
+type ShowProgress = Arc<dyn Fn(&Progress) + Send + Sync>;
+
 #[derive(Clone)]
 pub(crate) struct Options {
     /// 0 is one for each core.
@@ -27,7 +29,7 @@ pub(crate) struct Options {
     pub shard: Option<Shard>,
     /// The command that runs this check again.
     pub replay: Option<String>,
-    pub on_progress: Option<Arc<dyn Fn(&Progress) + Send + Sync>>,
+    pub on_progress: Option<ShowProgress>,
     pub has_edges: bool,
     /// `None` leaves the number to the kind of check.
     pub samples: Option<u64>,

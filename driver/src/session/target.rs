@@ -69,7 +69,7 @@ pub(crate) struct Replay {
 
 pub(crate) enum Replayed {
     Passed,
-    Failed(Counterexample),
+    Failed(Box<Counterexample>),
     /// With the reason.
     NotRun(String),
 }

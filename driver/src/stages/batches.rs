@@ -138,8 +138,12 @@ impl<'a> Batches<'a> {
                 filter: self.filter,
                 ceilings: self.ceilings,
                 keep_going: options.keep_going && !self.shrinks,
-                most_unjudged: if self.shrinks { UNJUDGED_SAMPLES } else { u64::MAX },
-report: Detail::Counts(options.max_counterexamples),
+                most_unjudged: if self.shrinks {
+                    UNJUDGED_SAMPLES
+                } else {
+                    u64::MAX
+                },
+                report: Detail::Counts(options.max_counterexamples),
                 interrupt,
             };
             let pause = supervise(&runner, &self.limits(), threads, interrupt, |supervisor| {

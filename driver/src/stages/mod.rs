@@ -103,7 +103,7 @@ impl<'a> Task<'a> {
             ceilings: &Ceilings::default(),
             keep_going: self.options.keep_going,
             most_unjudged: u64::MAX,
-report: Detail::EachInput,
+            report: Detail::EachInput,
             interrupt,
         };
         supervise(&runner, limits, 1, interrupt, drive)
@@ -236,9 +236,9 @@ impl Target for FunctionCheck<'_> {
                 replay.outcomes.push(match run {
                     None => Replayed::NotRun(NO_INPUT.to_owned()),
                     Some(run) if !run.is_failure() => Replayed::Passed,
-                    Some(run) => {
-                        Replayed::Failed(capture(name, plan, plan.size_of(&run.before), run)?)
-                    }
+                    Some(run) => Replayed::Failed(
+                        capture(name, plan, plan.size_of(&run.before), run)?.into(),
+                    ),
                 });
             }
             if results.failed > 0 && !options.keep_going {

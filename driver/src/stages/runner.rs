@@ -11,7 +11,7 @@ use super::filter::{Filter, Filtering, Verdict};
 use crate::explain::Failed;
 use crate::judge::Judge;
 use crate::sampling::Ceilings;
-use crate::subject::{Caller, Execution, FunctionUnderTest, Mishap};
+use crate::subject::{Caller, Execution, FunctionUnderTest, Incident};
 use crate::supervise::{Beacon, Job, Outcomes, Work, Worker, is_exhaustion, wire_struct};
 
 /// Beyond the scope, an input that takes the evaluator more steps than this is too costly to judge.
@@ -58,8 +58,8 @@ pub(crate) struct Runner<'a> {
     pub filter: Option<&'a Filter>,
     pub ceilings: &'a Ceilings,
     pub keep_going: bool,
-/// A batch is left after this many inputs that are too costly to judge.
-pub most_unjudged: u64,
+    /// A batch is left after this many inputs that are too costly to judge.
+    pub most_unjudged: u64,
     pub report: Detail,
     pub interrupt: &'a Interrupt,
 }
@@ -104,7 +104,7 @@ pub(crate) struct Cause {
 pub(crate) struct Costly {
     pub position: u64,
     pub input: Heap,
-    pub mishap: Mishap,
+    pub incident: Incident,
 }
 
 wire_struct! {
@@ -113,7 +113,7 @@ wire_struct! {
         each, costly, room, is_final
     }
     Cause { name, failed, first }
-    Costly { position, input, mishap }
+    Costly { position, input, incident }
 }
 
 impl Results {
@@ -199,8 +199,9 @@ impl Work<Results> for Runner<'_> {
                     outcome = trial.run(job, position, before, revision);
                 }
                 position += 1;
-                let is_over = trial.results.is_final || trial.results.unjudged == self.most_unjudged;
-match position == job.end || is_over || outcome.is_err() {
+                let is_over =
+                    trial.results.is_final || trial.results.unjudged == self.most_unjudged;
+                match position == job.end || is_over || outcome.is_err() {
                     true => ControlFlow::Break(()),
                     false => ControlFlow::Continue(()),
                 }
@@ -263,17 +264,17 @@ impl Trial<'_> {
         }
         let execution = match &job.crash {
             None => self.caller.execute(before, &mut self.after),
-            Some(crash) => Execution::Failed(Box::new(Mishap::new(crash.fault.clone()))),
+            Some(crash) => Execution::Failed(Box::new(Incident::new(crash.fault.clone()))),
         };
         self.beacon.enter(None);
 
-        let (mishap, broken): (_, &[usize]) = match (execution, &mut self.judge, revision) {
+        let (incident, broken): (_, &[usize]) = match (execution, &mut self.judge, revision) {
             (Execution::Returned, None, _) => (None, &[]),
             (Execution::Returned, Some(judge), Some(revision)) => {
                 (None, judge.broken_in_turn(before, revision, &self.after)?)
             }
             (Execution::Returned, Some(judge), None) => (None, judge.broken(before, &self.after)?),
-            (Execution::Failed(mishap), ..) => (Some(*mishap), &[]),
+            (Execution::Failed(incident), ..) => (Some(*incident), &[]),
             (not_run, ..) => {
                 self.results.assumed += u64::from(matches!(not_run, Execution::RuledOut));
                 if self.runner.report == Detail::EachInput {
@@ -285,24 +286,24 @@ impl Trial<'_> {
         let failed = || Failed {
             before: before.clone(),
             after: self.after.clone(),
-            mishap: mishap.clone(),
+            incident: incident.clone(),
             broken: broken.to_vec(),
         };
         if self.runner.report == Detail::EachInput {
             self.results.each.push(Some(failed()));
         }
-        match &mishap {
+        match &incident {
             None if broken.is_empty() => self.results.inputs += 1,
-            Some(mishap) if job.is_short && is_exhaustion(&mishap.fault) => {
+            Some(incident) if job.is_short && is_exhaustion(&incident.fault) => {
                 self.results.is_final = true;
                 self.results.costly = Some(Costly {
                     position,
                     input: before.clone(),
-                    mishap: mishap.clone(),
+                    incident: incident.clone(),
                 });
             }
             _ => {
-                let causes = causes(self.runner.plan, mishap.as_ref(), broken);
+                let causes = causes(self.runner.plan, incident.as_ref(), broken);
                 self.results.add_failure(causes, &failed);
                 self.results.is_final = !self.runner.keep_going;
             }
@@ -317,9 +318,9 @@ pub(super) fn meets_precondition(plan: &Plan, heap: &Heap) -> bool {
 }
 
 /// The names under which a report counts a failure.
-fn causes(plan: Option<&Plan>, mishap: Option<&Mishap>, broken: &[usize]) -> Vec<String> {
+fn causes(plan: Option<&Plan>, incident: Option<&Incident>, broken: &[usize]) -> Vec<String> {
     let names = plan
         .into_iter()
         .flat_map(|plan| (broken.iter()).map(|&index| plan.obligations[index].name.clone()));
-    names.chain(mishap.map(Mishap::cause)).collect()
+    names.chain(incident.map(Incident::cause)).collect()
 }

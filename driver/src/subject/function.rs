@@ -6,7 +6,7 @@ use smallscope_runtime::{
     Fault, Function, Heap, ObjectId, Outcome, Phase, Predicate, Runner, Value,
 };
 
-use super::Mishap;
+use super::Incident;
 use crate::supervise::{self, panics};
 
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub(crate) enum Execution {
     NotAnInput,
     /// By `assume!`.
     RuledOut,
-    Failed(Box<Mishap>),
+    Failed(Box<Incident>),
 }
 
 /// One for each worker.
@@ -83,7 +83,7 @@ impl Caller<'_> {
         match panics::quietly(|| self.call(before, after)) {
             Ok(execution) => execution,
             Err(fault) if fault.is_assumption() => Execution::RuledOut,
-            Err(fault) => Execution::Failed(Box::new(Mishap::new(fault))),
+            Err(fault) => Execution::Failed(Box::new(Incident::new(fault))),
         }
     }
 

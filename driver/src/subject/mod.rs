@@ -12,15 +12,15 @@ use crate::supervise::{panics, wire_struct};
 
 /// A failure that is no formula's.
 #[derive(Clone)]
-pub(crate) struct Mishap {
+pub(crate) struct Incident {
     pub fault: Fault,
     /// `file:line:column` of a panic.
     pub site: Option<String>,
 }
 
-wire_struct! { Mishap { fault, site } }
+wire_struct! { Incident { fault, site } }
 
-impl Mishap {
+impl Incident {
     /// Of a fault that this thread has just met.
     pub fn new(mut fault: Fault) -> Self {
         let mut site = None;

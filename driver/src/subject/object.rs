@@ -6,7 +6,7 @@ use smallscope_runtime::{
     Converter, Heap, Phase, Readable, Relational, Schema, SetupError, caught,
 };
 
-use super::Mishap;
+use super::Incident;
 use crate::supervise::{panics, renew_scratch_dir};
 
 /// Gives the schema of a call with its result, and a means to make such calls.
@@ -16,7 +16,7 @@ pub(crate) type ObjectUnderTest =
 /// `enter` is told of each phase as it begins.
 pub(crate) trait Object {
     /// Makes a new object.
-    fn start(&mut self, enter: &dyn Fn(Phase)) -> Result<(), Mishap>;
+    fn start(&mut self, enter: &dyn Fn(Phase)) -> Result<(), Incident>;
 
     /// False if nothing was called, as there is no object or `call` is no value of its type.
     fn call(
@@ -24,10 +24,10 @@ pub(crate) trait Object {
         call: &Heap,
         result: &mut Heap,
         enter: &dyn Fn(Phase),
-    ) -> Result<bool, Mishap>;
+    ) -> Result<bool, Incident>;
 
     /// Drops the object, if there is one.
-    fn end(&mut self, enter: &dyn Fn(Phase)) -> Result<(), Mishap>;
+    fn end(&mut self, enter: &dyn Fn(Phase)) -> Result<(), Incident>;
 }
 
 struct Typed<T, Start, Step, Call, Output> {
@@ -55,9 +55,13 @@ pub(crate) fn object_under_test<T: 'static, Call: Relational, Output: Readable>(
     })
 }
 
-fn in_phase<T>(phase: Phase, enter: &dyn Fn(Phase), work: impl FnOnce() -> T) -> Result<T, Mishap> {
+fn in_phase<T>(
+    phase: Phase,
+    enter: &dyn Fn(Phase),
+    work: impl FnOnce() -> T,
+) -> Result<T, Incident> {
     enter(phase);
-    panics::quietly(|| caught(phase, work)).map_err(Mishap::new)
+    panics::quietly(|| caught(phase, work)).map_err(Incident::new)
 }
 
 impl<T, Start, Step, Call, Output> Object for Typed<T, Start, Step, Call, Output>
@@ -67,7 +71,7 @@ where
     Call: Relational,
     Output: Readable,
 {
-    fn start(&mut self, enter: &dyn Fn(Phase)) -> Result<(), Mishap> {
+    fn start(&mut self, enter: &dyn Fn(Phase)) -> Result<(), Incident> {
         renew_scratch_dir();
         self.object = Some(in_phase(Phase::Build, enter, || self.functions.0())?);
         Ok(())
@@ -78,7 +82,7 @@ where
         call: &Heap,
         result: &mut Heap,
         enter: &dyn Fn(Phase),
-    ) -> Result<bool, Mishap> {
+    ) -> Result<bool, Incident> {
         let Some(object) = &mut self.object else {
             return Ok(false);
         };
@@ -89,10 +93,10 @@ where
         // The output is dropped in this phase too.
         let results = &mut self.results;
         let read = in_phase(Phase::Read, enter, move || results.read(&output, result))?;
-        read.map(|()| true).map_err(Mishap::new)
+        read.map(|()| true).map_err(Incident::new)
     }
 
-    fn end(&mut self, enter: &dyn Fn(Phase)) -> Result<(), Mishap> {
+    fn end(&mut self, enter: &dyn Fn(Phase)) -> Result<(), Incident> {
         in_phase(Phase::Drop, enter, || drop(self.object.take()))
     }
 }
