@@ -149,7 +149,7 @@ impl Run<'_, '_, '_> {
     /// Beyond the scope, a sequence that is only too costly is set aside.
     pub fn count_failure(&mut self, mut failed: Failed) -> Result<CubeTally, Stop> {
         let is_beyond = self.follower.objects.mode == Mode::Short;
-        if let Some(mishap) = failed.exhaustion().filter(|_| is_beyond) {
+        if let Some(incident) = failed.exhaustion().filter(|_| is_beyond) {
             let oracle = &*self.follower.oracle;
             let schema = &sequence_schema(&oracle.plan.schema);
             let whole = joined(&oracle.plan.schema, &oracle.calls, &failed.calls);
@@ -172,7 +172,7 @@ impl Run<'_, '_, '_> {
                 Some(confirmed) => failed = confirmed,
                 None => {
                     return Ok(CubeTally {
-                        set_aside: set_aside(schema, &whole, &mishap.fault),
+                        set_aside: set_aside(schema, &whole, &incident.fault),
                         ..CubeTally::default()
                     });
                 }

@@ -258,10 +258,13 @@ impl<'a> Batches<'a> {
         search: &Search,
     ) -> Result<CubeTally, Stop> {
         let (mut failure, mut not_run) = (None, SetAside::default());
-        if let Some(Costly { input, mishap, .. }) = &results.costly {
+        if let Some(Costly {
+            input, incident, ..
+        }) = &results.costly
+        {
             failure = self.triage(input, search.interrupt)?;
             if failure.is_none() {
-                not_run = set_aside(&plan.schema, input, &mishap.fault);
+                not_run = set_aside(&plan.schema, input, &incident.fault);
             }
         } else if let Some(first) = results.failures.pop() {
             failure = Some(self.shrink(&first, search.interrupt)?);
@@ -354,5 +357,5 @@ impl<'a> Batches<'a> {
 type Attempt<'a> = &'a mut dyn FnMut(&Heap, Mode) -> Result<Option<Failed>, Stop>;
 
 fn is_exhausted(failed: &Failed) -> bool {
-    (failed.mishap.as_ref()).is_some_and(|mishap| is_exhaustion(&mishap.fault))
+    (failed.incident.as_ref()).is_some_and(|incident| is_exhaustion(&incident.fault))
 }

@@ -92,12 +92,14 @@ impl Injector<'_> {
 
     /// The state after, and how the call failed. None if `before` is no value of the types.
     fn judged_call(&self, before: &Heap) -> Result<Option<(Heap, Option<Counterexample>)>, Stop> {
-        let Some(Failed { after, mishap, .. }) = self.task.run_alone(before, &self.interrupt)?
+        let Some(Failed {
+            after, incident, ..
+        }) = self.task.run_alone(before, &self.interrupt)?
         else {
             return Ok(None);
         };
         let example =
-            (self.oracle).judge_outcome(self.task.name, before.clone(), after.clone(), mishap)?;
+            (self.oracle).judge_outcome(self.task.name, before.clone(), after.clone(), incident)?;
         Ok(Some((after, example)))
     }
 
@@ -177,10 +179,10 @@ impl Injector<'_> {
         let run = subject
             .map(|subject| subject.run_alone(input, &self.interrupt))
             .transpose()?;
-        let Some(mishap) = run.flatten().and_then(|run| run.mishap) else {
+        let Some(incident) = run.flatten().and_then(|run| run.incident) else {
             return Ok(Reaction::None);
         };
-        Ok(match mishap.fault {
+        Ok(match incident.fault {
             Fault::Panic {
                 phase: Phase::Call, ..
             } => Reaction::Panic,
