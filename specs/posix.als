@@ -20,8 +20,8 @@ fun modes[t: Tree]: Int -> Int -> Access { t.entries.mode }
 fun depth[t: Tree, n: Int]: Int { #n.^(up[t]) }
 fun digits[owner, group, others: Access]: Int -> Access { 0 -> owner + 1 -> group + 2 -> others }
 
-pred maySearch[t: Tree, n: Int] { modes[t][n][0] in X + WX + RX + RWX }
-pred mayWrite[t: Tree, n: Int] { modes[t][n][0] in W + WX + RW + RWX }
+pred maySearch[t: Tree, n: lone Int] { modes[t][n][0] in X + WX + RX + RWX }
+pred mayWrite[t: Tree, n: lone Int] { modes[t][n][0] in W + WX + RW + RWX }
 
 pred isTree[t: Tree] {
   0 + t.cwd in directories[t]

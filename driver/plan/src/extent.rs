@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use smallscope_runtime::{Form, Hold, Passing, Schema, Shape, SigId, SigKind};
+use smallscope_runtime::{Form, Hold, Schema, Shape, SigId, SigKind};
 
 use super::slots::{Slot, input_slots};
 use super::unknown_name;
@@ -342,33 +342,6 @@ pub fn has_fixed_places(schema: &Schema, extent: &Extent, slot: &Slot) -> bool {
 /// Whether the parameters lead to `sig`, at any scope.
 pub fn is_in_inputs(schema: &Schema, sig: SigId) -> bool {
     leads_to(schema, SigId::CALL, sig)
-}
-
-/// Whether an input's `sig` can be in the state after: a borrowed argument leads to it, or the
-/// result does through a pointer, or the caller may still have a raw pointer that does.
-pub fn may_outlive_the_call(schema: &Schema, sig: SigId) -> bool {
-    let parts = |index: usize| {
-        let shape = &schema.sig(SigId::CALL).fields[index].shape;
-        shape.key().into_iter().chain([shape])
-    };
-    let borrowed = (0..schema.parameters.len())
-        .filter(|&index| schema.parameters[index] != Passing::Value)
-        .flat_map(parts);
-    let result = || schema.result().into_iter().flat_map(parts);
-    let is_returned = |slot: &Slot| {
-        let mut starts = result().filter_map(Shape::sig);
-        starts.any(|start| leads_to(schema, start, schema.top_level(slot.owner)))
-    };
-    let returned = result()
-        .chain(
-            input_slots(schema)
-                .filter(is_returned)
-                .map(|slot| slot.shape),
-        )
-        .filter(|shape| !matches!(shape.hold, Hold::Inline | Hold::Arena | Hold::Index { .. }));
-    let raw = schema.shapes().filter(|shape| shape.hold == Hold::Raw);
-    let mut starts = borrowed.chain(returned).chain(raw).filter_map(Shape::sig);
-    starts.any(|start| leads_to(schema, start, sig))
 }
 
 /// Both are top-level signatures. Each leads to itself.

@@ -87,11 +87,7 @@ impl Report {
                 .iter()
                 .all(|summary| summary.weaknesses.contains(weakness))
         });
-        for weakness in summaries.iter().flat_map(|summary| &summary.weaknesses) {
-            if weakness.kind.takes_one_input() && !shared.contains(weakness) {
-                shared.insert(0, weakness.clone());
-            }
-        }
+
         tally.note_weaknesses(|_| shared);
         let mut report = tally.finish(true);
         take_tests(report.summary_mut(), &summaries);

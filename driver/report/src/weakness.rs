@@ -19,19 +19,16 @@ pub enum WeaknessKind {
     GuardNeverTrue,
     HoldsForEveryOutput,
     RulesNothingOut,
+    /// Only in reports that an earlier version saved.
     SkipsIntegers,
+    /// Only in reports that an earlier version saved.
     FindsNothing,
 }
 
 impl WeaknessKind {
     /// Whether it is often harmless, and so no warning.
     pub fn is_note(self) -> bool {
-        self == Self::RulesNothingOut || self.takes_one_input()
-    }
-
-    /// Whether a single input shows it, and may have passed for that reason.
-    pub fn takes_one_input(self) -> bool {
-        matches!(self, Self::SkipsIntegers | Self::FindsNothing)
+        !matches!(self, Self::GuardNeverTrue | Self::HoldsForEveryOutput)
     }
 }
 

@@ -283,7 +283,7 @@ fn a_narrower_declaration_is_compared_too() {
 }
 
 #[test]
-fn a_condition_has_room_to_lengthen_the_longest_sequence() {
+fn a_condition_can_lengthen_the_longest_sequence() {
     type Join = fn(&[u8], &[u8]) -> Vec<u8>;
     let forms: [(&str, Join); 4] = [
         ("a.add[1]", |a, _| [a, &[1]].concat()),

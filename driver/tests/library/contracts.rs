@@ -115,7 +115,7 @@ fn integers_never_wrap() {
 }
 
 #[test]
-fn a_sequence_always_has_room_for_one_more_item() {
+fn a_sequence_always_takes_one_more_item() {
     let push = Contract::new("test", &["items"])
         .spec_text(
             "spec.als",

@@ -124,7 +124,7 @@ fn a_signatures_multiplicity_is_compared() {
 }
 
 #[test]
-fn a_fact_has_room_to_lengthen_a_sequence() {
+fn a_fact_can_lengthen_a_sequence() {
     #[derive(Relational)]
     struct Stack {
         items: Vec<u8>,

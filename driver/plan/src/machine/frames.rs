@@ -4,7 +4,9 @@
 
 use std::collections::BTreeSet;
 
-use alloy_lite::{Child, Diagnostic, Expr, FieldId, Formula, FormulaKind, Model, Span, State};
+use alloy_lite::{
+    Child, Diagnostic, Expr, FactOrigin, FieldId, Formula, FormulaKind, Model, Span, State,
+};
 
 use super::{Machine, Reader};
 use crate::Obligation;
@@ -15,10 +17,9 @@ use crate::reads::walk;
 impl Reader<'_> {
     /// The fields that no fact derives from the others.
     pub(super) fn framed_fields(&self, fields: &[FieldId]) -> Vec<FieldId> {
-        let written = self
-            .facts
-            .iter()
-            .filter(|fact| !fact.name.starts_with("the declaration"));
+        let facts = self.binder.model.facts.iter();
+        let written = facts.filter(|fact| fact.origin == FactOrigin::Written);
+
         let derived = BTreeSet::from_iter(written.flat_map(|fact| defined(&fact.formula)));
         fields
             .iter()
@@ -70,7 +71,7 @@ pub fn left_open(model: &Model, name: &str, span: Span, field: FieldId) -> Diagn
         .label(span, "in Alloy the field may then take any value")
         .help(help)
         .help(format!(
-            "to leave it open, say which values it may take, as in `{later} in Bool`"
+            "to leave it open, say which values it may take, as in `{later} in …`"
         ))
 }
 

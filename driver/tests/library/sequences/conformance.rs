@@ -297,7 +297,7 @@ fn an_error_is_said_to_pass_only_where_no_spec_judges_it() {
 }
 
 #[test]
-fn an_operation_keeps_the_multiplicities_of_its_result_and_has_room_to_double() {
+fn an_operation_keeps_the_multiplicities_of_its_result_and_can_double_a_sequence() {
     #[derive(Clone, Copy, smallscope::Relational)]
     enum Grow {
         Double,

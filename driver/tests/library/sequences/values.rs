@@ -103,10 +103,10 @@ fn every_later_integer_within_its_bounds_is_allowed() {
             .depth(2)
             .spec_text("jump.als", &spec)
     };
-    let bounds = "S.n' > 0 and S.n' < 60";
-    assert_eq!(passed(with(37, bounds)).inputs(), 7);
-    assert_eq!(failed(with(60, bounds)).1, "Inc; Dec");
-    let unbounded = with(37, "S.n' > 0").run().unwrap_err();
+    let bounds = "S.n' > 0 and S.n' < 20";
+    assert_eq!(passed(with(11, bounds)).inputs(), 7);
+    assert_eq!(failed(with(20, bounds)).1, "Inc; Dec");
+    let unbounded = with(11, "S.n' > 0").run().unwrap_err();
     assert!(
         unbounded.to_string().contains("nothing bounds `S."),
         "{unbounded}"
