@@ -280,7 +280,7 @@ fn holders(schema: &Schema, sig: SigId) -> impl Iterator<Item = Slot<'_>> {
         .filter(move |slot| slot.shape.sig() == Some(sig) && keeps_alive(schema, slot))
 }
 
-/// Whether an object may be in an input for no other reason than that `slot` leads to it.
+/// Whether `slot` alone can keep its target in an input, as a `Box` can and an arena index cannot.
 ///
 /// A `Weak` counts if the parameters' types have no `Rc` that could own its target. The caller
 /// must then be the owner, or the pointer would be dead in every input.
@@ -316,7 +316,7 @@ fn adds_to_size(schema: &Schema, extent: &Extent, sig: SigId) -> bool {
     used.any(|slot| !(is_part(&slot) && has_fixed_length(&slot) && slot.shape.hold.is_sole_owner()))
 }
 
-/// Whether the items of a collection add to the size, as those that are its own objects already do.
+/// Whether the collection's length adds to the size. If it owns objects, they are counted instead.
 pub fn items_add_to_size(slot: &Slot) -> bool {
     let owns = |shape: &Shape| shape.sig().is_some() && shape.hold.is_sole_owner();
     let owns_items = owns(slot.shape) || slot.shape.key().is_some_and(owns);
@@ -344,7 +344,7 @@ pub fn is_in_inputs(schema: &Schema, sig: SigId) -> bool {
     leads_to(schema, SigId::CALL, sig)
 }
 
-/// Both are top-level signatures. Each leads to itself.
+/// Whether fields lead from the top-level signature `from` to `sig`, in no steps or more.
 pub fn leads_to(schema: &Schema, from: SigId, sig: SigId) -> bool {
     reached(schema, from, |_| true).contains(&sig)
 }

@@ -1,4 +1,5 @@
-//! Turning each solution of a layer into a heap, by patching the last one where that is enough.
+//! Turning the solver's solutions into heaps. Successive solutions mostly differ in a few fields, so
+//! the last heap is patched where that is enough, and rebuilt otherwise.
 
 use alloy_lite::{Atom, AtomValue, Relation, SigId as ModelSig, Universe};
 use smallscope_runtime::{
@@ -8,6 +9,7 @@ use smallscope_translate::{Cell, Layer, Solution, Tuple, TupleId};
 
 use crate::Plan;
 
+/// What an atom stands for in a field.
 #[derive(Clone, Copy)]
 enum Item {
     Plain(Value),
@@ -29,6 +31,7 @@ enum Meaning {
     },
 }
 
+/// Where in a field an item goes.
 #[derive(Clone, Copy)]
 enum Place {
     Only,
@@ -38,7 +41,7 @@ enum Place {
 }
 
 /// The slot, or the item of a sequence, that a cell decides.
-struct CellMeaning {
+struct CellTarget {
     owner: Atom,
     field: usize,
     index: Option<usize>,
@@ -46,11 +49,11 @@ struct CellMeaning {
     items: Vec<Item>,
 }
 
-/// The meanings of one layer's tuples.
+/// The table that decodes one layer's tuples and cells into objects and fields.
 pub struct Meanings<'p> {
     schema: &'p Schema,
     by_tuple: Vec<Meaning>,
-    by_cell: Vec<Option<CellMeaning>>,
+    by_cell: Vec<Option<CellTarget>>,
     strings: Vec<String>,
     atoms: usize,
 }
@@ -58,7 +61,7 @@ pub struct Meanings<'p> {
 impl<'p> Meanings<'p> {
     pub fn new(plan: &'p Plan, layer: &Layer) -> Self {
         let mut meanings = Self::of_tuples(plan, layer.universe(), layer.tuples());
-        meanings.by_cell = (layer.open_cells().map(|cell| meanings.place_of(cell))).collect();
+        meanings.by_cell = (layer.open_cells().map(|cell| meanings.target_of(cell))).collect();
         meanings
     }
 
@@ -110,8 +113,9 @@ impl<'p> Meanings<'p> {
         }
     }
 
-    /// `None` unless the cell's options only ever fill one place.
-    fn place_of(&self, cell: &Cell) -> Option<CellMeaning> {
+    /// The one field, or item of a sequence, that all of the cell's options set. `None` for any other
+    /// cell, such as one that decides whether an object exists.
+    fn target_of(&self, cell: &Cell) -> Option<CellTarget> {
         let mut places = Vec::new();
         let mut item_of = |option: &[TupleId]| {
             let [tuple] = option else {
@@ -139,7 +143,7 @@ impl<'p> Meanings<'p> {
         let [(owner, field, index)] = places[..] else {
             return None;
         };
-        Some(CellMeaning {
+        Some(CellTarget {
             owner,
             field,
             index,
@@ -183,18 +187,19 @@ fn meaning(
     }
 }
 
-/// Follows the solutions of one walk after another. Every solution must be passed to it.
+/// Keeps a heap equal to the current solution of a walk. It must be given every solution, as each
+/// says only what changed since the one before.
 pub struct Heaps<'m> {
     meanings: &'m Meanings<'m>,
     heap: Heap,
     values: Values,
-    /// Those of the last solution.
+    /// The option that the last solution took in each cell.
     options: Vec<u32>,
     sorted: Vec<TupleId>,
     revision: Revision,
 }
 
-/// What the items stand for in the heap.
+/// The ids that the objects and strings have in the current heap.
 struct Values {
     /// By atom.
     objects: Vec<ObjectId>,
@@ -255,8 +260,8 @@ impl<'m> Heaps<'m> {
         (&self.heap, &self.revision)
     }
 
-    /// Fails, half done, if the objects, a set, a map or a sequence's length have changed. Until it
-    /// meets that change it may write to the wrong object.
+    /// Rewrites the cells from `first` on that have changed. It fails if the objects, a set, a map or a
+    /// sequence's length have changed, and the heap is then corrupt until it is rebuilt.
     #[inline]
     fn patch(&mut self, first: usize, options: &[u32]) -> Option<()> {
         let cells = self.meanings.by_cell[first..].iter();

@@ -14,10 +14,11 @@ const ARRAY_LENGTH: &str = "the length of an array";
 const COLLECTION_SCOPE: &str = "the scope of a collection";
 const TYPE_SCOPE: &str = "the scope of a type";
 const CHOSEN_VALUES: &str = "the values set for it";
-/// The reasons of the facts that other settings would lift.
+/// The reasons of the facts that come from the settings and not from the types. A saved input or a
+/// sample need not satisfy them.
 pub const OF_THE_SCOPE: [&str; 3] = [COLLECTION_SCOPE, TYPE_SCOPE, CHOSEN_VALUES];
 
-/// A formula, after its reason.
+/// Why a fact holds, in words, and the fact in Alloy.
 pub type Rule = (&'static str, String);
 
 pub fn facts(spelling: &Spelling, extent: &Extent, ranges: &[Range]) -> String {
@@ -70,7 +71,7 @@ struct Writer<'a> {
     spelling: &'a Spelling<'a>,
     /// The slots that hold objects.
     links: Vec<Slot<'a>>,
-    /// For quantifiers. They hide no signature or field.
+    /// Names for quantified variables that no signature or field has.
     variables: &'a [String; 2],
     rules: Vec<Rule>,
 }
@@ -93,6 +94,7 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// What the objects `owners` hold in the slot.
     fn contents(&self, slot: &Slot, owners: &str) -> String {
         let items = format!("{owners}.{}", self.ending_in(slot));
         if slot.column() == 2 {
@@ -102,6 +104,7 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// What any object holds in any of `slots`.
     fn targets(&self, slots: &[Slot]) -> String {
         union(
             slots
@@ -133,6 +136,8 @@ impl<'a> Writer<'a> {
         self.links.iter().copied().filter(keep).collect()
     }
 
+    /// An array has its length, and a set or a map at most `items`. The domain of its indices bounds
+    /// any other sequence.
     fn length(&mut self, slot: &Slot, items: usize) {
         let [x, _] = self.variables;
         let row = format!("({x}.{})", self.relation(slot));
@@ -190,6 +195,7 @@ impl<'a> Writer<'a> {
         );
     }
 
+    /// Which slots may hold the same object of `sig`.
     fn sharing(&mut self, sig: SigId) {
         let holders = self.links_where(|slot| slot.shape.sig() == Some(sig));
         for (position, slot) in holders.iter().enumerate() {
@@ -202,23 +208,24 @@ impl<'a> Writer<'a> {
                     format!("all {x}: {sig} | lone {relation}.{x}"),
                 );
             }
-            let rivals: Vec<Slot> = holders[..position]
+            let exclusive: Vec<Slot> = holders[..position]
                 .iter()
                 .copied()
                 .filter(|other| !may_share(slot, other))
                 .collect();
-            if !rivals.is_empty() {
-                let (ours, theirs) = (self.targets(&[*slot]), self.targets(&rivals));
+            if !exclusive.is_empty() {
+                let (ours, theirs) = (self.targets(&[*slot]), self.targets(&exclusive));
                 self.fact(
                     "these cannot hold the same value",
                     format!("no {ours} & {theirs}"),
                 );
             }
-            self.referent_is_held(slot, &holders);
+            self.target_is_owned(slot, &holders);
         }
     }
 
-    fn referent_is_held(&mut self, slot: &Slot, holders: &[Slot]) {
+    /// The target of a `Weak` or of an arena index needs an owner in the input.
+    fn target_is_owned(&mut self, slot: &Slot, holders: &[Slot]) {
         let schema = self.spelling.schema;
         let (reason, owning) = match slot.shape.hold {
             _ if keeps_alive(schema, slot) => return,
@@ -252,7 +259,8 @@ impl<'a> Writer<'a> {
             has(|hold| hold == Hold::Rc),
             has(|hold| matches!(hold, Hold::Raw | Hold::Index { .. })),
         );
-        // Only an alias can reach a cycle of values that each have one owner.
+        // In a cycle of boxes each is owned by the one before it, so no argument owns any. Such a
+        // cycle is unreachable, and needs no fact, unless a raw pointer or an index leads into it.
         if has_alias {
             self.acyclic("nothing owns itself", |slot| {
                 slot.shape.hold.is_sole_owner()
@@ -266,6 +274,8 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// The links that `keep` picks form no cycle. Those that the types put on none are left out, as a
+    /// closure is costly.
     fn acyclic(&mut self, reason: &'static str, keep: fn(&Slot) -> bool) {
         let schema = self.spelling.schema;
         let owner = |slot: &Slot| Some(schema.top_level(slot.owner));

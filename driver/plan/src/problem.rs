@@ -73,7 +73,8 @@ impl Posing<'_> {
 
     pub fn problem(&self, scope: Scope, goals: Vec<Formula>, ranges: &[Range]) -> Problem {
         let mut model = self.model.clone();
-        // What no input fills is trivially functional, which keeps the fast numbering of heaps.
+        // A field that is empty in every input, such as `result`, is declared `lone`. A set of objects
+        // would otherwise rule out breadth-first numbering, the faster way to break symmetries.
         for owner in self.schema.sig_ids() {
             for index in 0..self.schema.sig(owner).fields.len() {
                 let is_result = owner == SigId::CALL && Some(index) == self.schema.result();
@@ -153,6 +154,7 @@ impl Posing<'_> {
             .collect()
     }
 
+    /// The relations whose tuples the size of an input counts.
     fn measure(&self) -> Vec<Relation> {
         let sigs = extent::scoped_types(self.schema)
             .flat_map(|sig| extent::measured_sigs(self.schema, self.extent, sig));

@@ -142,7 +142,7 @@ pub(crate) fn of_slot<'s>(
         }
         Some(values) => values
             .iter()
-            .map(|value| fitted(schema, &slot, value))
+            .map(|value| converted(schema, &slot, value))
             .collect::<Result<_, _>>()?,
         None => defaults(schema, target, count),
     };
@@ -153,8 +153,9 @@ pub(crate) fn of_slot<'s>(
     })
 }
 
-fn fitted(schema: &Schema, slot: &Slot, value: &Literal) -> Result<Literal, Error> {
-    let fitted = match (slot.shape.target, value) {
+/// A value from the settings as the slot's type holds it, or an error if it cannot.
+fn converted(schema: &Schema, slot: &Slot, value: &Literal) -> Result<Literal, Error> {
+    let literal = match (slot.shape.target, value) {
         (Target::String, Literal::Text(_)) => Some(value.clone()),
         (Target::Enum(id), Literal::Text(name)) => {
             let names = &schema.enums[id.index()].rust_values;
@@ -171,7 +172,7 @@ fn fitted(schema: &Schema, slot: &Slot, value: &Literal) -> Result<Literal, Erro
             .filter(|&int| target.admits(schema, int))
             .map(Literal::Int),
     };
-    fitted.ok_or_else(|| {
+    literal.ok_or_else(|| {
         let value = describe(
             &BTreeSet::from([value.clone()]),
             Target::int(i128::MIN, i128::MAX),
