@@ -204,6 +204,17 @@ fn a_sample_plan_keeps_what_the_precondition_needs_and_is_seeded() {
 }
 
 #[test]
+fn a_sample_plan_has_enough_values_past_a_bound() {
+    let schema = schema(&["keys"], |_: BTreeSet<u8>| {});
+    let settings = with_pre(2, "pred pre[keys: set Int] { all k: keys | k > 100 }");
+    let plan = Plan::new(&schema, &settings, Mode::Call).unwrap();
+    let values = EdgeValues::new(&plan, &settings, &[]).unwrap();
+    let sample = samples::plan(&plan, &settings, &values, 6, 1).unwrap();
+    let keys = values_of(&inputs(&sample, 1), 0);
+    assert_eq!(keys[..6], [101, 102, 103, 104, 105, 106]);
+}
+
+#[test]
 fn drawn_values_fit_their_types_and_sizes_stay_near_the_size() {
     use std::num::NonZeroI8;
     let names = ["a", "b", "c", "d", "e", "size"];

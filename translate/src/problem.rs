@@ -19,6 +19,9 @@ pub struct Problem {
     /// The size of an instance is the number of tuples in these.
     pub measure: Vec<Relation>,
     pub unmeasured: Vec<Unmeasured>,
+    /// Top-level signatures of which the facts let only one tuple hold each atom, as with a `Box`.
+    /// Knowing so spares the solver a proof.
+    pub owned: Vec<SigId>,
 }
 
 /// A top-level signature of which the measure has only some children. An instance of size `n` has at
@@ -59,6 +62,7 @@ impl Problem {
             only_reachable: false,
             measure,
             unmeasured: Vec::new(),
+            owned: Vec::new(),
         }
     }
 

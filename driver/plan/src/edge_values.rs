@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use smallscope_runtime::{Form, IntKind, Literal, Schema, SigId, Target};
 
-use crate::extent::ChosenScopes;
+use crate::extent::{ChosenScopes, Extent, has_fixed_places};
 use crate::settings::Settings;
 use crate::slots::{SlotId, input_slots};
 use crate::usage::integer_literals;
@@ -48,17 +48,18 @@ impl EdgeValues {
             .collect();
         let texts = crate::problem::string_literals(formulas());
 
-        let mut slots = BTreeMap::new();
+        let (extent, mut slots) = (&Extent::new(schema, settings)?, BTreeMap::new());
         for slot in input_slots(schema).filter(|slot| slot.shape.sig().is_none()) {
             let target = slot.shape.target;
             let range = ranges::of_slot(schema, slot, settings, 0)?;
             let is_fixed = range.is_chosen || range.is_enumerated();
             let edges: BTreeSet<Literal> = match target {
                 _ if is_fixed => range.values,
-                Target::String => (edge_strings().into_iter())
-                    .chain(texts.iter().map(|text| text.to_string()))
-                    .map(Literal::Text)
-                    .collect(),
+                Target::String => (edge_strings(has_fixed_places(schema, extent, &slot))
+                    .into_iter())
+                .chain(texts.iter().map(|text| text.to_string()))
+                .map(Literal::Text)
+                .collect(),
                 _ => (edge_numbers(schema, target, &numbers).into_iter())
                     // A spec would read a `u128` above `i128::MAX` as negative.
                     .filter(|&int| settings.spec.is_none() || !target.is_wrapped(int))
@@ -133,14 +134,17 @@ fn edge_numbers(schema: &Schema, target: Target, literals: &BTreeSet<i128>) -> V
     numbers
 }
 
-fn edge_strings() -> Vec<String> {
-    let plain = (0..(2 << PLAIN_STRING_LENGTH) - 1).map(ranges::word);
-    let pairs = CHARACTERS.into_iter().flat_map(|first| {
-        let seconds = CHARACTERS.map(|second| format!("{first}{second}"));
-        seconds.into_iter().chain([first.to_string()])
-    });
-    let separated = ["a b", "a\nb"].map(String::from);
-    plain.chain(pairs).chain(separated).collect()
+/// The items of a collection take only the shortest, as their values multiply.
+fn edge_strings(with_longer: bool) -> Vec<String> {
+    let length = if with_longer { PLAIN_STRING_LENGTH } else { 2 };
+    let mut strings = Vec::from_iter((0..(2 << length) - 1).map(ranges::word));
+    strings.extend(["a b", "a\nb"].map(String::from));
+    for first in CHARACTERS {
+        strings.push(first.to_string());
+        let seconds = CHARACTERS.into_iter().filter(|_| with_longer);
+        strings.extend(seconds.map(|second| format!("{first}{second}")));
+    }
+    strings
 }
 
 impl SlotValues {

@@ -94,6 +94,7 @@ impl Posing<'_> {
             only_reachable: true,
             measure: self.measure(),
             unmeasured: self.unmeasured(),
+            owned: self.owned(),
         }
     }
 
@@ -118,6 +119,17 @@ impl Posing<'_> {
                 .collect(),
         });
         values.chain(indices).collect()
+    }
+
+    /// The types whose objects have one owner, and no pointer beside it.
+    fn owned(&self) -> Vec<alloy_lite::SigId> {
+        let is_owned = |&sig: &SigId| {
+            let slots = self.extent.used_slots(self.schema);
+            let mut links = slots.filter(|slot| slot.shape.sig() == Some(sig));
+            links.all(|slot| slot.shape.hold.is_sole_owner())
+        };
+        let owned = extent::scoped_types(self.schema).filter(is_owned);
+        owned.map(|sig| self.layout.sig(sig)).collect()
     }
 
     /// How many values of variants without data an input of each size has at most: one for each

@@ -17,6 +17,8 @@ pub struct Range<'s> {
     pub values: BTreeSet<Literal>,
     /// Whether the user chose the values, and so nothing may add to them.
     pub is_chosen: bool,
+    /// Whether the solver may be asked for its bounds.
+    pub finds_bounds: bool,
 }
 
 impl Range<'_> {
@@ -35,6 +37,13 @@ impl Range<'_> {
     /// Whether a precondition or a later stage may add values.
     pub fn can_grow(&self) -> bool {
         !self.is_chosen && !self.is_enumerated()
+    }
+
+    /// Adds those of `values` that its type can hold.
+    pub fn extend(&mut self, schema: &Schema, values: impl IntoIterator<Item = i128>) {
+        let (target, values) = (self.slot.shape.target, values.into_iter());
+        let held = values.filter(|&value| can_hold(schema, target, value));
+        self.values.extend(held.map(Literal::Int));
     }
 
     /// The values as Rust writes them.
@@ -117,6 +126,7 @@ pub(crate) fn of_slot<'s>(
             slot,
             values: values.clone(),
             is_chosen: true,
+            finds_bounds: false,
         });
     }
     let target = slot.shape.target;
@@ -150,6 +160,7 @@ pub(crate) fn of_slot<'s>(
         slot,
         values,
         is_chosen: chosen.is_some(),
+        finds_bounds: settings.finds_bounds,
     })
 }
 

@@ -1,6 +1,6 @@
 //! The plan from which samples under a spec are drawn.
 
-use smallscope_runtime::IntKind;
+use smallscope_runtime::{IntKind, Literal};
 
 use crate::settings::{MAX_VALUES, Settings};
 use crate::usage::Usage;
@@ -22,14 +22,30 @@ pub fn plan(
     size: usize,
     seed: u64,
 ) -> Result<Plan, Error> {
+    let of_scope = ranges::of_plan(&scope_plan.schema, scope_plan, settings)?;
     let mut settings = settings.clone();
+    settings.finds_bounds = false;
     settings.scope = size.min(MAX_VALUES);
     let plain = Plan::new(&scope_plan.schema, &settings, scope_plan.mode)?;
     let usage = Usage::of_precondition(&plain);
     for mut range in ranges::of_plan(&plain.schema, &plain, &settings)? {
         let (slot, field) = (range.slot, plain.layout.field_of(&range.slot));
 
-        if range.can_grow() && !usage.computed.contains(&field) {
+        let is_computed = usage.computed.contains(&field);
+        if let Some(small) = of_scope.iter().find(|small| small.slot.id() == slot.id())
+            && range.can_grow()
+        {
+            // Under `key > 100`, a large input needs more values near those that the solver found.
+            let usual = ranges::defaults(&plain.schema, slot.shape.target, settings.scope);
+            let ends = small.ints().min().into_iter().chain(small.ints().max());
+            let found = ends.filter(|&end| !is_computed && !usual.contains(&Literal::Int(end)));
+            let radius = settings.scope as i128;
+            let near =
+                found.flat_map(|end| end.saturating_sub(radius)..=end.saturating_add(radius));
+            range.extend(&plain.schema, near);
+            range.values.extend(small.values.iter().cloned());
+        }
+        if range.can_grow() && !is_computed {
             let wanted = range.values.len() + RANDOM_VALUES;
             let is_size = slot.shape.target.int_kind() == Some(IntKind::Size);
             if !usage.read.contains(&field) && !is_size {

@@ -39,6 +39,8 @@ pub struct Settings {
     pub stage_values: BTreeMap<SlotId, BTreeSet<Literal>>,
     /// Whether each parameter may reach the scope, rather than all of them together.
     pub is_scope_per_parameter: bool,
+    /// Whether to ask the solver for the bounds of fields. At a sample's size that takes seconds.
+    pub finds_bounds: bool,
 }
 
 impl Settings {
@@ -67,6 +69,7 @@ impl Default for Settings {
             values: Vec::new(),
             stage_values: BTreeMap::new(),
             is_scope_per_parameter: false,
+            finds_bounds: true,
         }
     }
 }

@@ -31,6 +31,7 @@ impl<'p> TwoStates<'p> {
             model: Arc::new(doubled(plan)),
             only_reachable: false,
             unmeasured: Vec::new(),
+            owned: Vec::new(),
             ..plan.problem.clone()
         };
         let mut reader = reader(plan);

@@ -23,6 +23,9 @@ pub fn tightened(
     interrupt: &Interrupt,
 ) -> Result<(Cnf, Option<Engine>)> {
     let mut may_search = bounds.ranking.is_none();
+    if may_search {
+        drop_pointers_back_to_owned(problem, bounds);
+    }
     let mut round = 0;
     loop {
         round += 1;
@@ -55,6 +58,26 @@ pub fn tightened(
         for (cell, possible) in bounds.cells.iter_mut().zip(possible) {
             let mut possible = possible.into_iter();
             cell.options.retain(|_| possible.next() == Some(true));
+        }
+    }
+}
+
+/// An atom gets its number when a pointer first reaches it, which is after that pointer's owner got
+/// its own. If no second pointer may reach the atom, none leads back to it.
+fn drop_pointers_back_to_owned(problem: &Problem, bounds: &mut Bounds) {
+    let is_owned =
+        |&sig: &_| (problem.model.ancestors(sig)).any(|sig| problem.owned.contains(&sig));
+    let pools = bounds.pools.iter();
+    for (_, atoms) in pools.filter(|(pool, _)| pool.is_movable && pool.sigs.iter().all(is_owned)) {
+        for cell in &mut bounds.cells {
+            if cell.kind == CellKind::Pointer && atoms.contains(&cell.owner.index()) {
+                let earlier = atoms.start..=cell.owner.index();
+                let leads_back = |&tuple: &_| {
+                    let target = bounds.table.tuple(tuple).atoms.last();
+                    target.is_some_and(|target| earlier.contains(&target.index()))
+                };
+                cell.options.retain(|option| !option.iter().any(leads_back));
+            }
         }
     }
 }

@@ -56,8 +56,9 @@ impl Widener<'_> {
         let initial = ranges.to_vec();
         let (mut ints, questions) = self.propagate(ranges);
         if !questions.is_empty() {
-            // The precondition is too hard for the budget, or its arithmetic overflows.
-            if self.add_bounds(ranges, &questions).is_err() {
+            let may_ask = questions.keys().all(|&index| ranges[index].finds_bounds);
+            // The solver fails if it spends its budget, or if the arithmetic overflows.
+            if !may_ask || self.add_bounds(ranges, &questions).is_err() {
                 self.add_constants(ranges, &questions);
             }
             ints.extend(self.follow_bounds(ranges, initial, &questions));
@@ -75,7 +76,7 @@ impl Widener<'_> {
 
     fn add_constants(&self, ranges: &mut [Range], questions: &Questions) {
         for (&index, constants) in questions {
-            self.extend(&mut ranges[index], constants.iter().copied());
+            ranges[index].extend(self.schema, constants.iter().copied());
         }
     }
 
@@ -150,7 +151,7 @@ impl Widener<'_> {
         }
         let current = additions.ranges();
         for (source, &index) in &positions {
-            self.extend(&mut ranges[index], current[source].values.iter().copied());
+            ranges[index].extend(self.schema, current[source].values.iter().copied());
         }
         let constraints = Vec::from_iter(constraints.into_iter().map(|(constraint, _)| constraint));
         let ints = current.values().flat_map(|numbers| &numbers.values);

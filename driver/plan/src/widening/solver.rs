@@ -12,7 +12,7 @@ use smallscope_translate::{Claim, Error, Interrupt, Oracle};
 use super::Widener;
 use crate::extent::has_fixed_places;
 use crate::problem::Posing;
-use crate::ranges::{Range, can_hold, defaults};
+use crate::ranges::{Range, defaults};
 use crate::usage::{Usage, integer_literals};
 
 /// The bytes of proof that one question may take.
@@ -68,7 +68,7 @@ impl Widener<'_> {
                 _ if is_computed => own.iter().copied().chain([-1]).collect(),
                 _ => self.candidates(&constants, horizon, self.scope.max_seq as i128 + 1),
             };
-            self.extend(range, candidates);
+            range.extend(self.schema, candidates);
         }
 
         let mut inquiry = self.inquiry(&wide)?;
@@ -85,7 +85,7 @@ impl Widener<'_> {
             let range = &mut ranges[index];
             let between = self.between_bounds(range, &answer, &mut growth);
             let bounds = answer.least.into_iter().chain(answer.greatest);
-            self.extend(range, bounds.chain(answer.needed).chain(between));
+            range.extend(self.schema, bounds.chain(answer.needed).chain(between));
         }
         Ok(())
     }
@@ -112,13 +112,6 @@ impl Widener<'_> {
     /// How many values of the field an input has at most.
     pub(super) fn places(&self, range: &Range) -> usize {
         self.extent.places(self.schema, &range.slot)
-    }
-
-    pub(super) fn extend(&self, range: &mut Range, values: impl IntoIterator<Item = i128>) {
-        let target = range.slot.shape.target;
-        let values = values.into_iter();
-        let held = values.filter(|&value| can_hold(self.schema, target, value));
-        range.values.extend(held.map(Literal::Int));
     }
 
     /// All the values between a field's bounds, or none if that would add too many inputs.

@@ -175,6 +175,7 @@ impl Solver {
             only_reachable: false,
             measure: Vec::new(),
             unmeasured: Vec::new(),
+            owned: Vec::new(),
         };
         if let Some(field) = plan.layout.by_value {
             smallscope_plan::by_value::remove_from(&mut problem, field);
