@@ -183,6 +183,14 @@ fn arithmetic_that_overflows_at_the_ends_leaves_the_other_fields_their_edges() {
 }
 
 #[test]
+fn a_quantifier_up_to_a_field_leaves_the_other_fields_their_edges() {
+    let schema = schema(&["n", "b"], |_: u32, _: u8| {});
+    let spec = "pred pre[n: Int] { all i: Int | 0 <= i and i < n => i != -1 }";
+    let [awkward, ..] = parts(&schema, &with_pre(2, spec));
+    assert!(values_of(&awkward, 1).contains(&255));
+}
+
+#[test]
 fn a_sample_plan_keeps_what_the_precondition_needs_and_is_seeded() {
     let names = ["v", "len", "x", "fixed"];
     let schema = schema(&names, |_: Vec<bool>, _: u8, _: i64, _: u8| {});

@@ -74,7 +74,7 @@ use self::exact::{Exact, Requirements};
 use self::extent::Extent;
 use self::guards::guards_of;
 use self::leaves::Leaves;
-use self::problem::Posing;
+use self::problem::ProblemBuilder;
 use self::ranges::Range;
 use self::reads::Reads;
 use self::widening::Widener;
@@ -175,13 +175,13 @@ impl Plan {
             Mode::Call => model.clone(),
             Mode::Compare => gatherer.model_of_the_types(),
         };
-        let posing = Posing {
+        let builder = ProblemBuilder {
             schema,
             model: &assumed,
             layout: &layout,
             extent,
         };
-        let mut scope = posing.scope(
+        let mut scope = builder.scope(
             settings.scope,
             &ranges,
             problem::string_literals(demanded.chain(&precondition)),
@@ -198,7 +198,7 @@ impl Plan {
         .widen(&mut ranges);
         scope.integers = Integers::Exact { values: ints };
 
-        let mut problem = posing.problem(scope, Vec::new(), &ranges);
+        let mut problem = builder.problem(scope, Vec::new(), &ranges);
         if mode == Mode::Call {
             precondition::assume(&mut problem, &assumptions, &gatherer.reads);
         }

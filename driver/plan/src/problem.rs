@@ -13,14 +13,14 @@ use super::extent::{self, Extent};
 use super::layout::Layout;
 use super::ranges::Range;
 
-pub(crate) struct Posing<'a> {
+pub(crate) struct ProblemBuilder<'a> {
     pub schema: &'a Schema,
     pub model: &'a Model,
     pub layout: &'a Layout,
     pub extent: &'a Extent,
 }
 
-impl Posing<'_> {
+impl ProblemBuilder<'_> {
     /// `Int` starts as `0..scope` and the indices of sequences.
     pub fn scope(&self, scope: usize, ranges: &[Range], literals: BTreeSet<Arc<str>>) -> Scope {
         let max_seq = self.extent.max_seq(self.schema, scope);

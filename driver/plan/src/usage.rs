@@ -36,8 +36,8 @@ pub(crate) fn integer_literals<'f>(formulas: impl IntoIterator<Item = &'f Formul
 #[derive(Default)]
 pub(crate) struct Usage {
     pub read: BTreeSet<FieldId>,
-    /// The operands of arithmetic. Its circuit has a gate for each possible result, so it grows
-    /// quickly when their values are far apart.
+    /// The operands of arithmetic, and the ends of a quantifier's range. The circuit has a gate for
+    /// each possible result, so it grows quickly when their values are far apart.
     pub computed: BTreeSet<FieldId>,
 }
 
@@ -56,6 +56,9 @@ impl Usage {
         let mut usage = Self::default();
         for formula in formulas {
             Child::Formula(formula).for_each_descendant(&mut |term| match term {
+                Child::Expr(expr) if matches!(expr.kind(), ExprKind::Interval(..)) => {
+                    term.for_each_child(&mut |end| usage.add_operands(end));
+                }
                 Child::Expr(expr) => usage.read.extend(as_field(expr)),
                 Child::Int(int) => match int.kind() {
                     IntKind::Binary(..) | IntKind::Sum(..) => usage.add_operands(term),

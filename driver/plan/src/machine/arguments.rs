@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::super::extent::Extent;
 use super::super::forms::as_field;
-use super::super::problem::{self, Posing};
+use super::super::problem::{self, ProblemBuilder};
 use super::super::widening::Widener;
 use super::super::{Layout, Plan, ranges};
 use super::Machine;
@@ -40,7 +40,7 @@ pub(super) fn widen(
             .chain(purposes)
             .map(|own| stateless.formula(&own.formula)),
     );
-    let posing = |model, layout| Posing {
+    let builder = |model, layout| ProblemBuilder {
         schema,
         model,
         layout,
@@ -51,16 +51,16 @@ pub(super) fn widen(
         model,
         layout,
         extent,
-        scope: &posing(model, layout).scope(settings.scope, &ranges, literals.clone()),
+        scope: &builder(model, layout).scope(settings.scope, &ranges, literals.clone()),
         precondition: &precondition,
         exact: &[],
     }
     .widen_for_guards(&mut ranges);
 
-    let posing = posing(&plan.model, &plan.layout);
-    let mut scope = posing.scope(settings.scope, &ranges, literals);
+    let builder = builder(&plan.model, &plan.layout);
+    let mut scope = builder.scope(settings.scope, &ranges, literals);
     scope.integers = Integers::Exact { values: ints };
-    plan.problem = posing.problem(scope, Vec::new(), &ranges);
+    plan.problem = builder.problem(scope, Vec::new(), &ranges);
     let listed = ranges.iter().filter(|range| !range.is_enumerated());
     plan.ranges = Vec::from_iter(listed.map(|range| (range.slot.name(schema), range.describe())));
 

@@ -11,7 +11,7 @@ use smallscope_translate::{Claim, Error, Interrupt, Oracle};
 
 use super::Widener;
 use crate::extent::has_fixed_places;
-use crate::problem::Posing;
+use crate::problem::ProblemBuilder;
 use crate::ranges::{Range, defaults};
 use crate::usage::{Usage, integer_literals};
 
@@ -57,7 +57,7 @@ impl Widener<'_> {
         let horizon =
             (magnitudes.max().unwrap_or(0)).saturating_add(2 * self.scope.max_seq as i128);
 
-        let computed = Usage::of(self.model, self.precondition).computed;
+        let computed = Usage::of(self.model, self.exact).computed;
         let mut wide = ranges.to_vec();
         for (&index, own) in questions {
             let range = &mut wide[index];
@@ -132,7 +132,7 @@ impl Widener<'_> {
     }
 
     fn inquiry(&self, ranges: &[Range]) -> Result<Inquiry, Error> {
-        let posing = Posing {
+        let builder = ProblemBuilder {
             schema: self.schema,
             model: self.model,
             layout: self.layout,
@@ -147,7 +147,7 @@ impl Widener<'_> {
         scope.integers = Integers::Exact {
             values: ints.into_iter().collect(),
         };
-        let mut problem = posing.problem(scope, self.exact.to_vec(), ranges);
+        let mut problem = builder.problem(scope, self.exact.to_vec(), ranges);
         problem.measure.clear();
         let mut oracle = Oracle::new(&problem, &Interrupt::default())?;
         oracle.limit(BUDGET);
