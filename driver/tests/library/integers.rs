@@ -120,7 +120,7 @@ fn a_bounded_quantifier_agrees_with_one_over_a_wide_set() {
         "i < j",
         "j < #v",
         "j <= plus[i, 2]",
-        "mul[2, i] < sum[v.elems]",
+        "mul[2, i] < plus[#v, 5]",
         "minus[3, i] <= 5",
         "mul[j, j] <= 9",
         "i = j",
@@ -143,7 +143,7 @@ fn a_bounded_quantifier_agrees_with_one_over_a_wide_set() {
     };
     let wide = Vec::from_iter((-14..=14).map(|int| format!("({int})"))).join(" + ");
     let mut exact = 0;
-    for _ in 0..50 {
+    for _ in 0..100 {
         let mut body = ATOMS[pick(ATOMS.len())].to_owned();
         for _ in 0..5 {
             let connective = ["and", "and", "and", "and", "and not", "or", "<=>"][pick(7)];

@@ -98,7 +98,7 @@ fn every_later_integer_within_its_bounds_is_allowed() {
             }
             Count::Dec => 2 * *n,
         };
-        Check::sequences("jump", || 0, step)
+        sequences("jump", || 0, step)
             .scope(1)
             .depth(2)
             .spec_text("jump.als", &spec)
@@ -126,7 +126,7 @@ fn a_call_that_the_object_may_not_have_enabled_cannot_fail() {
         }
         Count::Dec => std::mem::take(is_full),
     };
-    let lossy = || Check::sequences("lossy", || false, step).depth(4);
+    let lossy = || sequences("lossy", || false, step).depth(4);
     assert!(passed(lossy().spec_text("lossy.als", spec)).inputs() > 0);
     let reliable = spec.replace("in S.n + plus", "= plus");
     assert_eq!(
