@@ -11,7 +11,6 @@ use crate::forms::is_var;
 /// A shared term is rewritten once for each state.
 pub struct Leaves<F> {
     replace: F,
-
     state: State,
     formulas: FxHashMap<(TermId, State), Formula>,
     exprs: FxHashMap<(TermId, State), Expr>,
@@ -23,7 +22,6 @@ impl<F: Fn(&Expr, State) -> Option<Expr>> Leaves<F> {
     pub fn in_one_state(replace: F) -> Self {
         Self {
             replace,
-
             state: State::Before,
             formulas: FxHashMap::default(),
             exprs: FxHashMap::default(),

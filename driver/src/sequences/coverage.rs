@@ -16,7 +16,7 @@ impl Model {
         let within = format!("in sequences of up to {}", count(depth as u64, "call"));
         let is_pruned = !self.account.purposes.is_empty();
         for (operation, &was_enabled) in self.was_enabled.iter().enumerate() {
-            if was_enabled || is_pruned && self.foresight.may_enable(oracle, operation, depth)? {
+            if was_enabled || is_pruned && self.lookahead.may_enable(oracle, operation, depth)? {
                 continue;
             }
             let name = operation_names(&oracle.plan.schema)[operation];

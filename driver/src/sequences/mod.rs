@@ -250,7 +250,7 @@ impl Target for SequenceCheck<'_> {
                 },
                 arguments: &model.arguments,
                 symmetry: &mut model.symmetry,
-                foresight: &mut model.foresight,
+                lookahead: &mut model.lookahead,
                 ceilings: &mut model.ceilings,
                 was_enabled: &mut model.was_enabled,
                 account: &mut model.account,

@@ -8,7 +8,7 @@ use smallscope_translate::Interrupt;
 
 use super::Task;
 use super::calls::{Call, Calls, list};
-use super::oracle::{Foresight, Oracle};
+use super::oracle::{Lookahead, Oracle};
 use super::symmetry::{self, Symmetry};
 use crate::sampling::{Ceilings, Growth};
 use crate::session::DEFAULT_INPUTS;
@@ -21,7 +21,7 @@ pub(super) struct Model {
     pub oracle: Oracle,
     pub arguments: Arguments,
     pub symmetry: Symmetry,
-    pub foresight: Foresight,
+    pub lookahead: Lookahead,
     pub ceilings: Ceilings,
     /// By operation.
     pub was_enabled: Vec<bool>,
@@ -59,7 +59,7 @@ impl Model {
             arguments: Arguments::new(schema, without_spec, &literals)?,
             symmetry: Symmetry::new(schema, &enums, &calls)?,
             oracle: Oracle::new(plan, machine, calls, interrupt.clone()),
-            foresight: Foresight::default(),
+            lookahead: Lookahead::default(),
             ceilings: Ceilings::default(),
             was_enabled: Vec::new(),
             account: Sequences::default(),

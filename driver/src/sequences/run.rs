@@ -8,7 +8,7 @@ use smallscope_runtime::Heap;
 
 use super::calls::{Call, joined, list, split};
 use super::follow::{Failed, Follower};
-use super::oracle::{Foresight, Oracle};
+use super::oracle::{Lookahead, Oracle};
 use super::search::Bounds;
 use super::symmetry::Symmetry;
 use super::{Arguments, Task};
@@ -33,7 +33,7 @@ pub(super) struct Run<'a, 's, 'r> {
     pub follower: Follower<'a, 's>,
     pub arguments: &'a Arguments,
     pub symmetry: &'a mut Symmetry,
-    pub foresight: &'a mut Foresight,
+    pub lookahead: &'a mut Lookahead,
     pub ceilings: &'a mut Ceilings,
     /// By operation.
     pub was_enabled: &'a mut [bool],

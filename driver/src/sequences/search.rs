@@ -151,7 +151,7 @@ impl Run<'_, '_, '_> {
             let is_wanted = !bounds.new_calls.is_empty()
                 || self.symmetry.is_first_of_its_kind(end.unnoticed, call)
                     && (self.account.purposes.is_empty()
-                        || (self.foresight)
+                        || (self.lookahead)
                             .leads_to_a_purpose(oracle, end.belief, call, further)?);
             wanted.extend(is_wanted.then_some(call));
         }
@@ -242,7 +242,7 @@ impl Run<'_, '_, '_> {
         let oracle = &mut *self.follower.oracle;
         self.was_enabled[oracle.operation_of(call)] = true;
         if meets_purposes && !self.account.purposes.is_empty() {
-            for purpose in self.foresight.purposes_met(oracle, before, call)? {
+            for purpose in self.lookahead.purposes_met(oracle, before, call)? {
                 self.account.purposes[purpose].1 += 1;
             }
         }

@@ -54,7 +54,7 @@ pub struct Operation {
     /// What `outcome` demands whatever the result is.
     pub effect: Vec<Obligation>,
     /// Whether `effect` has all that `outcome` says of the later state.
-    pub is_foreseeable: bool,
+    pub can_look_ahead: bool,
     pub reads_result: bool,
 }
 

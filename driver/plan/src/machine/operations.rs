@@ -93,9 +93,9 @@ impl Reader<'_> {
         });
         let mut outcome: Vec<Obligation> = own.chain(self.later_facts()).collect();
         conjuncts::make_distinct(outcome.iter_mut().map(|part| &mut part.name));
-        let mut is_foreseeable = true;
+        let mut can_look_ahead = true;
         let mut relax = |part: &Obligation| Obligation {
-            formula: self.results.ignored(&part.formula, &mut is_foreseeable),
+            formula: self.results.ignored(&part.formula, &mut can_look_ahead),
             ..part.clone()
         };
         let effect = outcome.iter().map(&mut relax).collect();
@@ -114,7 +114,7 @@ impl Reader<'_> {
                 .collect(),
             name,
             outcome,
-            is_foreseeable,
+            can_look_ahead,
             reads_result,
         })
     }

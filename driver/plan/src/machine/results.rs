@@ -59,13 +59,13 @@ impl Results {
     }
 
     /// What `formula` implies for any result: the parts that read it become true. Clears
-    /// `is_foreseeable` if one of those also reads the later state.
-    pub fn ignored(&self, formula: &Formula, is_foreseeable: &mut bool) -> Formula {
+    /// `can_look_ahead` if one of those also reads the later state.
+    pub fn ignored(&self, formula: &Formula, can_look_ahead: &mut bool) -> Formula {
         use FormulaKind as F;
         if !self.are_read_by(formula) {
             return formula.clone();
         }
-        let mut relax = |part: &Formula| self.ignored(part, is_foreseeable);
+        let mut relax = |part: &Formula| self.ignored(part, can_look_ahead);
         let kind = match formula.kind() {
             F::And(parts) => F::And(parts.iter().map(relax).collect()),
             F::Or(parts) => F::Or(parts.iter().map(relax).collect()),
@@ -79,7 +79,7 @@ impl Results {
             }
             F::IfElse(_, then, otherwise) => F::Or(vec![relax(then), relax(otherwise)]),
             _ => {
-                *is_foreseeable &= !formula.names_a_state();
+                *can_look_ahead &= !formula.names_a_state();
                 F::Constant(true)
             }
         };

@@ -2,8 +2,8 @@
 //! the spec once.
 
 mod assignments;
-mod blame;
-mod foresight;
+mod lookahead;
+mod rejection;
 mod solver;
 mod world;
 
@@ -16,7 +16,7 @@ use smallscope_runtime::Heap;
 use smallscope_translate::Interrupt;
 
 use self::assignments::{Assigned, Constraint};
-pub(super) use self::foresight::Foresight;
+pub(super) use self::lookahead::Lookahead;
 use self::solver::Solver;
 use self::world::{State, World};
 use super::calls::{Call, Calls, Output, Outputs, with_output};

@@ -18,14 +18,14 @@ enum Goal {
 
 /// Where it cannot tell, it takes a goal to be within reach.
 #[derive(Default)]
-pub(in super::super) struct Foresight {
+pub(in super::super) struct Lookahead {
     purposes: FxHashMap<(StateId, Call), Vec<usize>>,
     /// None if they are not known.
     later: FxHashMap<(StateId, Call), Option<Rc<[StateId]>>>,
     reaches: FxHashMap<(Goal, StateId, usize), bool>,
 }
 
-impl Foresight {
+impl Lookahead {
     /// The positions of the purposes that `call` meets in some state of `belief`.
     pub fn purposes_met(
         &mut self,
@@ -143,7 +143,7 @@ impl Foresight {
         if let Entry::Vacant(entry) = self.later.entry((state, call)) {
             let (rules, operation) = (oracle.rules(), oracle.operation_of(call));
             let mut states = None;
-            if rules.machine.operations[operation].is_foreseeable {
+            if rules.machine.operations[operation].can_look_ahead {
                 let (instance, before) = (oracle.instance(call, None), oracle.state(state));
                 states =
                     oracle.later_states(&rules.effects[operation], None, &instance, &before)?;
