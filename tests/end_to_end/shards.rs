@@ -8,7 +8,7 @@ mod limit;
 #[cfg(test)]
 #[smallscope::test(scope = 4)]
 fn plain(x: u8) {
-    assert!(x < limit::LIMIT);
+    assert!(x % 8 < limit::LIMIT);
 }
 
 #[cfg(test)]
@@ -41,12 +41,12 @@ fn the_shards_of_a_file_must_have_run_the_same_code() {
         let folder = Folder::with_samples(&[]);
         folder.write(
             "f.rs",
-            "mod limit; fn f(x: u8) { assert!(x < limit::LIMIT) }",
+            "mod limit; fn f(x: u8) { assert!(x % 8 < limit::LIMIT) }",
         );
         limit(&folder, "limit.rs", value);
         folder
     });
-    let ([one, same, other], flags) = (&folders, "--source f.rs --method f");
+    let ([one, same, other], flags) = (&folders, "--source f.rs --method f --scope 5");
     merged([one, same], flags).exits(0).says("5 inputs");
     merged([one, other], flags).exits(2).says(DIFFERENT);
 }
@@ -60,7 +60,7 @@ fn the_shards_of_a_package_merge_across_checkouts_of_the_same_code() {
     let both = [&one, &other];
     let whole = merged(both, "-- --lib").exits(0);
     whole.says("plain: passed").says("fails as expected");
-    let unmet = merged(both, "expected --scope 2 -- --lib").exits(1);
+    let unmet = merged(both, "expected --scope 2 --no-edges --samples 0 -- --lib").exits(1);
     unmet.says("expected to fail");
 
     limit(&other, "src/limit.rs", 8);

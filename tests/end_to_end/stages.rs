@@ -14,7 +14,7 @@ fn short(items: Vec<bool>) { assert!(items.len() < 4) }
 #[smallscope::test(scope = 2, samples = 0)]
 fn small(n: u8) { assert!(n < 200) }
 
-#[smallscope::test(spec = "faults.als", post = "misspelt")]
+#[smallscope::test(spec_text("s.als", "pred p {}"), post = "misspelt")]
 #[should_panic]
 fn expects_a_counterexample(_items: Vec<u8>) {}
 

@@ -256,10 +256,10 @@ fn variants_with_fields_of_one_name_are_told_apart() {
     });
     let narrows = "all n: (reachableShapes[this] & Framed), m: (n.f1 & Framed) | n.f0 > m.f0";
     assert_eq!(inferred.says("shapeOk"), [narrows]);
-    // A dot or one of three circles, in up to two frames of different widths.
+    // A dot or one of three circles, in up to two frames of different widths, or a dot in three.
     assert_eq!(
         inferred.agrees_with_a_check::<Shape>("shapeOk", 3),
-        (1 + 3) * (1 + 3 + 3)
+        (1 + 3) * (1 + 3 + 3) + 1
     );
 }
 
