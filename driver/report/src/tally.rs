@@ -85,11 +85,16 @@ impl Tally {
         self.0.inputs
     }
 
-    /// Whether the scope had no input. If it had too many to run, the later stages count too.
+    /// Whether the scope had no input. If that says nothing of the later stages, they count too.
     pub fn has_run_nothing(&self) -> bool {
         let has_inputs = |stage: &Stage| stage.inputs > 0;
         self.0.inputs == 0
-            && !(self.0.first_size_left_out.is_some() && self.0.stages.iter().any(has_inputs))
+            && !(self.may_rest_on_later_stages() && self.0.stages.iter().any(has_inputs))
+    }
+
+    /// Whether the scope had too many inputs to run, or `assume!` ruled some out.
+    pub fn may_rest_on_later_stages(&self) -> bool {
+        self.0.first_size_left_out.is_some() || self.0.stages.iter().any(|stage| stage.assumed > 0)
     }
 
     pub fn summary(&self) -> &Summary {

@@ -135,9 +135,10 @@ impl Summary {
         let later = later.join(" and ");
         match self.inputs {
             _ if later.is_empty() => format!("{inputs}, none failed"),
-            0 if self.shard.is_none() => {
+            0 if self.first_size_left_out.is_some() => {
                 format!("too many inputs to exhaust any size, so only {later}")
             }
+            0 if self.shard.is_none() => format!("no input of the scope is left, so only {later}"),
             _ => format!("{inputs} exhaustively, then {later} beyond it"),
         }
     }

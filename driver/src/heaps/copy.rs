@@ -11,22 +11,18 @@ pub(crate) fn copy(
     also: &[ObjectId],
     to: &mut Heap,
 ) -> Vec<ObjectId> {
-    let mut copier = Copier {
-        schema,
-        from,
-        to,
-        copies: vec![None; from.object_count()],
-        reached: vec![ObjectId::ROOT],
-    };
-    copier.copies[ObjectId::ROOT.index()] = Some(ObjectId::ROOT);
+    let mut copier = Copier::new(schema, from, to);
     (fields.iter()).for_each(|&field| copier.field(ObjectId::ROOT, field));
     also.iter().for_each(|&object| _ = copier.object(object));
-    let mut next = 1;
-    while let Some(&object) = copier.reached.get(next) {
-        (0..from.slots(object).len()).for_each(|field| copier.field(object, field));
-        next += 1;
-    }
-    copier.reached
+    copier.finish()
+}
+
+/// Copies one value and all that it reaches, and gives it as `to` has it.
+pub(crate) fn copy_value(schema: &Schema, from: &Heap, value: Value, to: &mut Heap) -> Value {
+    let mut copier = Copier::new(schema, from, to);
+    let copy = copier.value(value);
+    copier.finish();
+    copy
 }
 
 /// An input without the objects that its arguments do not reach, numbered breadth-first.
@@ -48,7 +44,29 @@ struct Copier<'a> {
     reached: Vec<ObjectId>,
 }
 
-impl Copier<'_> {
+impl<'a> Copier<'a> {
+    fn new(schema: &'a Schema, from: &'a Heap, to: &'a mut Heap) -> Self {
+        let mut copies = vec![None; from.object_count()];
+        copies[ObjectId::ROOT.index()] = Some(ObjectId::ROOT);
+        Self {
+            schema,
+            from,
+            to,
+            copies,
+            reached: vec![ObjectId::ROOT],
+        }
+    }
+
+    /// Fills the objects that were reached, and returns them.
+    fn finish(mut self) -> Vec<ObjectId> {
+        let mut next = 1;
+        while let Some(&object) = self.reached.get(next) {
+            (0..self.from.slots(object).len()).for_each(|field| self.field(object, field));
+            next += 1;
+        }
+        self.reached
+    }
+
     fn object(&mut self, object: ObjectId) -> ObjectId {
         *self.copies[object.index()].get_or_insert_with(|| {
             let copy = self.to.add(self.schema, self.from.sig(object));

@@ -7,7 +7,7 @@ mod sites;
 
 use smallscope_runtime::{Heap, Wire};
 
-pub(crate) use self::copy::{copy, reachable};
+pub(crate) use self::copy::{copy, copy_value, reachable};
 pub(crate) use self::isomorphism::is_same_input;
 pub(crate) use self::sites::{Site, sites};
 

@@ -24,6 +24,20 @@ const COSTLY_ATTEMPTS: usize = 24;
 /// An input that is not small is given up after this many attempts in a row that cost less.
 const CHEAP_ATTEMPTS_WHILE_LARGE: usize = 4;
 
+/// The scope has inputs of up to about this weight and magnitude, so they are not costly for their size.
+const TINY: usize = 8;
+/// The short limits are raised fourfold at most this often.
+const RAISES: u32 = 3;
+
+pub(crate) enum Ruling {
+    /// The last candidate, which was run under the full limits, is a failure.
+    Failure,
+    /// The ceilings now rule out the input, and all that is costlier in the same way.
+    SetAside,
+    /// The cost is not the input's, so the short limits were raised.
+    RunAgain,
+}
+
 /// What is not to be tried, since something like it was too costly.
 #[derive(Clone, Default)]
 pub(crate) struct Ceilings {
@@ -31,9 +45,16 @@ pub(crate) struct Ceilings {
     weight: Option<usize>,
     /// By signature, field, and whether it is a map's keys: the greatest magnitude.
     magnitudes: BTreeMap<(SigId, usize, bool), u128>,
+    /// How often the short limits were raised.
+    raises: u32,
 }
 
 impl Ceilings {
+    /// The limits for the next input.
+    pub fn mode(&self) -> Mode {
+        Mode::Short(4_u32.pow(self.raises))
+    }
+
     pub fn admit(&self, schema: &Schema, input: &Heap) -> bool {
         let is_low = |site: &Site| {
             let ceiling = self.of_slot(site.sig, site.field, site.is_key);
@@ -67,7 +88,7 @@ impl Ceilings {
                 _ => int,
             },
             Target::Int { .. } if target.is_wrapped(int) => ceiling,
-            Target::Int { .. } | Target::Char => int.clamp(-ceiling, ceiling),
+            Target::Int { .. } => int.clamp(-ceiling, ceiling),
             _ => int,
         }
     }
@@ -89,9 +110,9 @@ pub(crate) struct Triage<'a> {
 }
 
 impl Triage<'_> {
-    /// True if the last candidate, which was run under the full limits, is a failure. If not, the
-    /// ceilings rule out `input` and all that is costlier in the same way.
-    pub fn is_failure(&mut self, input: &Heap) -> Result<bool, Stop> {
+    /// `fault` is how `input` exhausted the short limits.
+    pub fn rule(&mut self, input: &Heap, fault: &Fault) -> Result<Ruling, Stop> {
+        let short = self.ceilings.mode();
         let is_chosen = |site: &Site| {
             self.values
                 .slot(site.sig, site.field, site.is_key)
@@ -107,14 +128,28 @@ impl Triage<'_> {
                 site.set(&mut small, Value::Int(clamped));
             }
         }
-        if small != *input && !(self.exhausts)(&small, Mode::Short)? {
+        if small != *input && !(self.exhausts)(&small, short)? {
             (large.iter()).for_each(|site| self.ceilings.lower(site, SMALL_MAGNITUDE));
-            return Ok(false);
+            return Ok(Ruling::SetAside);
         }
         let (smallest, is_minimal) = self.shrink(small)?;
         let is_small = is_minimal && weight(&smallest) <= SMALL_WEIGHT;
         if is_small && (self.exhausts)(&smallest, Mode::Full)? {
-            return Ok(true);
+            return Ok(Ruling::Failure);
+        }
+        // A buffer of a fixed size, or a table that each new worker fills once, costs the same for any
+        // input. The worker that has just run this one has paid for the table.
+        let is_low = |site: &Site| magnitude(site) <= TINY as u128;
+        let is_tiny = is_small
+            && weight(&smallest) <= TINY
+            && sites(self.schema, &smallest).iter().all(is_low);
+        let is_of_time = matches!(fault, Fault::Crash { kind, .. } if kind == HANG);
+        if is_tiny
+            && self.ceilings.raises < RAISES
+            && !(is_of_time && (self.exhausts)(&smallest, short)?)
+        {
+            self.ceilings.raises += 1;
+            return Ok(Ruling::RunAgain);
         }
         // What shrinking could not lower is what makes it costly. Half of that is far cheaper.
         let mut costly = sites(self.schema, &smallest);
@@ -124,7 +159,7 @@ impl Triage<'_> {
             let ceiling = self.ceilings.weight.get_or_insert(usize::MAX);
             *ceiling = (weight(&smallest) * 2 / 3).min(*ceiling);
         }
-        Ok(false)
+        Ok(Ruling::SetAside)
     }
 
     /// Under the short limits. Where cost grows smoothly, the result then only just exhausts them,
@@ -136,7 +171,7 @@ impl Triage<'_> {
             if costly == COSTLY_ATTEMPTS || is_large && cheap == CHEAP_ATTEMPTS_WHILE_LARGE {
                 return Ok(None);
             }
-            let is_costly = (self.exhausts)(candidate, Mode::Short)?;
+            let is_costly = (self.exhausts)(candidate, self.ceilings.mode())?;
             match is_costly {
                 true => (best, costly, cheap) = (candidate.clone(), costly + 1, 0),
                 false => cheap += 1,
@@ -168,14 +203,14 @@ pub(crate) fn weight(heap: &Heap) -> usize {
     heap.object_count() - 1 + slots.map(of_slot).sum::<usize>()
 }
 
-/// How far a number or a character is from zero.
+/// How far a number is from zero.
 fn magnitude(site: &Site) -> u128 {
     match (site.value, site.target) {
         (Value::Int(code), Target::Float(precision)) => {
             (precision.float(code)).map_or(0, |float| float.value().abs().ceil() as u128)
         }
         (Value::Int(int), target) if target.is_wrapped(int) => int as u128,
-        (Value::Int(int), Target::Int { .. } | Target::Char) => int.unsigned_abs(),
+        (Value::Int(int), Target::Int { .. }) => int.unsigned_abs(),
         _ => 0,
     }
 }

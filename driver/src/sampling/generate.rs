@@ -40,8 +40,13 @@ impl<'a> Generator<'a> {
     /// An input in which some parameter has about `size` objects and items. `None` if it came to
     /// have more objects than the user allows.
     pub fn input(&mut self, size: usize) -> Option<&Heap> {
+        self.part(size, size)
+    }
+
+    /// Likewise, with the values that an input of size `scale` would have.
+    pub(super) fn part(&mut self, size: usize, scale: usize) -> Option<&Heap> {
         let (growth, schema) = (self.growth, self.growth.schema);
-        self.begin(size);
+        self.begin(size.max(scale));
         let parameters = 0..schema.parameters.len();
         let reach = |&field: &usize| growth.reach_of_field(SigId::CALL, field);
         let farthest = parameters.clone().map(|field| reach(&field)).max();

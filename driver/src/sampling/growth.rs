@@ -1,7 +1,8 @@
 //! Which of a schema's types can grow, and how far.
 
 use smallscope_plan::EdgeValues;
-use smallscope_runtime::{Form, Hold, Schema, Shape, SigId, SigKind, Target};
+use smallscope_plan::extent::is_empty_variant;
+use smallscope_runtime::{Field, Form, Heap, Hold, Schema, Shape, SigId, SigKind, Target};
 
 /// The most items of a flat collection, or characters of a string.
 const MOST_ITEMS: usize = 20_000;
@@ -52,6 +53,33 @@ impl<'a> Growth<'a> {
         let mut shapes = sigs.flat_map(|sig| self.shapes(sig));
         let is_owner = |hold: Hold| hold.is_sole_owner() || hold == Hold::Rc;
         self.fewest(SigId::CALL).is_some() && shapes.all(|(_, shape)| is_owner(shape.hold))
+    }
+
+    /// Whether `input` keeps to each `scope_of` that the user has set.
+    pub(super) fn allows(&self, input: &Heap) -> bool {
+        let mut counts = vec![0; self.schema.sigs.len()];
+        input.objects().all(|object| {
+            let (sig, fields) = (
+                input.sig(object),
+                self.schema.sig(input.sig(object)).fields.iter(),
+            );
+            let top_level = self.schema.top_level(sig);
+            counts[top_level.index()] += usize::from(!is_empty_variant(self.schema, sig));
+            let has_room = |(index, field): (usize, &Field)| {
+                let rows = input.items(object, index).len() / (1 + field.shape.key().iter().len());
+                self.values
+                    .item_limit(sig, index)
+                    .is_none_or(|limit| rows <= limit)
+            };
+            self.values
+                .object_limit(top_level)
+                .is_none_or(|limit| counts[top_level.index()] <= limit)
+                && fields.enumerate().all(has_room)
+        })
+    }
+
+    pub fn can_grow(&self) -> bool {
+        self.reach(SigId::CALL) > 0
     }
 
     pub fn largest_size(&self) -> usize {

@@ -7,9 +7,11 @@ mod growth;
 mod scalars;
 mod schedule;
 mod shrink;
+mod splice;
 
-pub(crate) use self::cost::{Ceilings, Triage, describe_input, set_aside, weight};
+pub(crate) use self::cost::{Ceilings, Ruling, Triage, describe_input, set_aside, weight};
 pub(crate) use self::generate::Generator;
 pub(crate) use self::growth::Growth;
 pub(crate) use self::schedule::{Round, random_for, rounds};
 pub(crate) use self::shrink::Shrinker;
+pub(crate) use self::splice::Chain;

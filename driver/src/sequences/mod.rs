@@ -234,7 +234,10 @@ impl Target for SequenceCheck<'_> {
         let (task, interrupt) = (self.task, search.interrupt);
         let model = self.model(interrupt)?;
         let (limits, mode) = match stage.is_beyond_the_scope() {
-            true => (task.options.limits.beyond_the_scope(), Mode::Short),
+            true => (
+                task.options.limits.beyond_the_scope(),
+                model.ceilings.mode(),
+            ),
             false => (task.options.limits, Mode::Full),
         };
         if stage == StageName::Scope {

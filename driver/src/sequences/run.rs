@@ -13,7 +13,7 @@ use super::search::Bounds;
 use super::symmetry::Symmetry;
 use super::{Arguments, Task};
 use crate::explain::sequence_schema;
-use crate::sampling::{Ceilings, Triage, set_aside};
+use crate::sampling::{Ceilings, Ruling, Triage, set_aside};
 use crate::session::{DEFAULT_INPUTS, LARGEST_DEFAULT_SCOPE, Search};
 use crate::stop::Stop;
 use crate::supervise::Mode;
@@ -146,9 +146,9 @@ impl Run<'_, '_, '_> {
         }
     }
 
-    /// Beyond the scope, a sequence that is only too costly is set aside.
-    pub fn count_failure(&mut self, mut failed: Failed) -> Result<CubeTally, Stop> {
-        let is_beyond = self.follower.objects.mode == Mode::Short;
+    /// Beyond the scope, a sequence that is only too costly is set aside. `None` if it is to be run again.
+    pub fn count_failure(&mut self, mut failed: Failed) -> Result<Option<CubeTally>, Stop> {
+        let is_beyond = self.follower.objects.mode != Mode::Full;
         if let Some(incident) = failed.exhaustion().filter(|_| is_beyond) {
             let oracle = &*self.follower.oracle;
             let schema = &sequence_schema(&oracle.plan.schema);
@@ -161,25 +161,31 @@ impl Run<'_, '_, '_> {
                 exhausts: &mut |candidate, mode| {
                     self.follower.objects.mode = mode;
                     let attempt = attempt(&mut self.follower, self.arguments, candidate);
-                    self.follower.objects.mode = Mode::Short;
+
                     latest = attempt?.filter(|own| own.exhaustion().is_some());
                     Ok(latest.is_some())
                 },
             };
             // The batch that it came in may have others like one that is set aside already.
-            let is_failure = triage.ceilings.admit(schema, &whole) && triage.is_failure(&whole)?;
-            match latest.filter(|_| is_failure) {
-                Some(confirmed) => failed = confirmed,
-                None => {
-                    return Ok(CubeTally {
-                        set_aside: set_aside(schema, &whole, &incident.fault),
+            let ruling = match triage.ceilings.admit(schema, &whole) {
+                true => triage.rule(&whole, &incident.fault),
+                false => Ok(Ruling::SetAside),
+            };
+            self.follower.objects.mode = self.ceilings.mode();
+            match (ruling?, latest) {
+                (Ruling::Failure, Some(confirmed)) => failed = confirmed,
+                (Ruling::RunAgain, _) => return Ok(None),
+                _ => {
+                    let set_aside = set_aside(schema, &whole, &incident.fault);
+                    return Ok(Some(CubeTally {
+                        set_aside,
                         ..CubeTally::default()
-                    });
+                    }));
                 }
             }
         }
         let example = self.follower.capture(&failed)?;
-        Ok(CubeTally::of_one(failed.calls.len(), Some(example)))
+        Ok(Some(CubeTally::of_one(failed.calls.len(), Some(example))))
     }
 }
 

@@ -191,8 +191,8 @@ impl Run<'_, '_, '_> {
                 .follower
                 .objects
                 .run(self.follower.oracle, &sequences)?;
-            let done = observations.len();
-            for (observed, prefix) in observations.into_iter().zip(prefixes.drain(..done)) {
+            let mut done = 0;
+            for (observed, &prefix) in observations.into_iter().zip(&prefixes) {
                 let is_in_scope = |call: &Call| self.follower.oracle.calls.is_in_scope(*call);
                 let is_new = is_of_the_scope || !observed.calls.iter().all(is_in_scope);
                 let mut counted = CubeTally {
@@ -207,7 +207,10 @@ impl Run<'_, '_, '_> {
                     Verdict::NotEnabled => {
                         (counted.inputs, frontier.strayed) = (0, frontier.strayed + 1)
                     }
-                    Verdict::Failed(failed) => counted = self.count_failure(failed)?,
+                    Verdict::Failed(failed) => match self.count_failure(failed)? {
+                        Some(own) => counted = own,
+                        None => break,
+                    },
                     Verdict::Passed(_) if length == frontier.bounds.depth => {}
                     Verdict::Passed(belief) => {
                         let mut unnoticed = prefix.unnoticed;
@@ -223,11 +226,13 @@ impl Run<'_, '_, '_> {
                 if let Some(&call) = observed.calls.last().filter(|_| counted.inputs > 0) {
                     self.note_last_call(prefix.belief, call, is_of_the_scope)?;
                 }
+                done += 1;
                 if self.search.tally.add(counted).is_break() {
                     return Ok(Break(()));
                 }
             }
             sequences.drain(..done);
+            prefixes.drain(..done);
             (self.search.meter).add(done as u64, &|| Some(frontier.estimate));
         }
         Ok(Continue(()))

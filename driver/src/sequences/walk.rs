@@ -99,11 +99,12 @@ impl Run<'_, '_, '_> {
             self.search.meter.begin_size(length, longest);
             self.search.meter.add(1, &|| Some(walks as f64));
             let counted = match followed.failed {
-                None => CubeTally::of_one(followed.calls.len(), None),
+                None => Some(CubeTally::of_one(followed.calls.len(), None)),
                 Some(failed) if failed.exhaustion().is_some() => self.count_failure(failed)?,
                 Some(failed) => self.count_shortened(failed)?,
             };
-            if self.search.tally.add(counted).is_break() {
+            // A walk that only showed the short limits to be too short is one of many.
+            if counted.is_some_and(|counted| self.search.tally.add(counted).is_break()) {
                 break;
             }
         }
@@ -111,7 +112,7 @@ impl Run<'_, '_, '_> {
     }
 
     /// An interrupt ends the shortening, but must not lose the failure.
-    fn count_shortened(&mut self, mut failed: Failed) -> Result<CubeTally, Stop> {
+    fn count_shortened(&mut self, mut failed: Failed) -> Result<Option<CubeTally>, Stop> {
         let length = failed.calls.len();
         Stop::is_complete(shorten(&mut self.follower, self.arguments, &mut failed))?;
         let (shortened, account) = (failed.calls.len(), &self.account);

@@ -108,12 +108,12 @@ impl<T: Target> Session<'_, T> {
             has_edges, samples, ..
         } = *self.options;
         let needs_inputs = self.options.shard.is_none() && !self.options.allows_no_inputs;
-        let is_whole_scope = search.tally.summary().first_size_left_out.is_none();
+        let needs_the_scope = needs_inputs && !search.tally.may_rest_on_later_stages();
         for (stage, is_on) in [
             (StageName::Edges, has_edges),
             (StageName::Samples, samples != Some(0)),
         ] {
-            let is_vacuous = needs_inputs && is_whole_scope && search.tally.has_run_nothing();
+            let is_vacuous = needs_the_scope && search.tally.has_run_nothing();
             if is_on && !is_vacuous && search.tally.summary().failed == 0 {
                 self.run_stage(stage, search)?;
             }

@@ -5,19 +5,18 @@ use std::time::{Duration, Instant};
 
 use smallscope_plan::{EdgeValues, Error, Plan};
 use smallscope_report::{self as report, CubeTally, SetAside, Tally};
-use smallscope_runtime::{Heap, Wire};
-use smallscope_translate::Interrupt;
+use smallscope_runtime::Wire;
 
-use super::filter::{Filter, Filtering, Verdict};
+use super::filter::Filter;
 use super::layers::{LayerStream, SizedLayer};
 use super::represented::Represented;
-use super::runner::{Costly, Detail, Listed, Results, Runner, Stream, meets_precondition};
+use super::runner::{Detail, Results, Runner, Stream};
 use super::{Prepared, Task};
 use crate::explain::{Failed, capture};
-use crate::sampling::{Ceilings, Growth, Shrinker, Triage, describe_input, set_aside};
+use crate::sampling::{Ceilings, describe_input};
 use crate::session::Search;
 use crate::stop::Stop;
-use crate::supervise::{Limits, Mode, Supervisor, is_exhaustion, supervise};
+use crate::supervise::{Limits, Mode, Supervisor, supervise};
 
 /// Many small cubes even out the workers' and shards' loads.
 const CUBES_PER_SHARE: usize = 32;
@@ -28,12 +27,12 @@ const UNJUDGED_SAMPLES: u64 = 3;
 const QUICK: Duration = Duration::from_millis(5);
 
 pub(super) struct Batches<'a> {
-    task: &'a Task<'a>,
-    scope_plan: &'a Plan,
-    filter: Option<&'a Filter>,
-    ceilings: &'a mut Ceilings,
+    pub task: &'a Task<'a>,
+    pub scope_plan: &'a Plan,
+    pub filter: Option<&'a Filter>,
+    pub ceilings: &'a mut Ceilings,
     /// `None` within the scope, where every input gets the full limits.
-    values: Option<&'a EdgeValues>,
+    pub values: Option<&'a EdgeValues>,
     estimate: &'a dyn Fn() -> Option<f64>,
     was_quick: bool,
     /// The number of the part of the stage.
@@ -154,16 +153,21 @@ impl<'a> Batches<'a> {
                 Some(Pause::Failure) => return Ok(ControlFlow::Break(())),
                 Some(Pause::Unsettled(position, results)) => (position, results),
             };
-            batches = &batches[position..];
-            start = results.costly.as_ref().map_or(0, |own| own.position + 1);
-            let counted = self.settle(plan, batches[0], &mut results, search)?;
+            let mut number = Vec::new();
+            batches[position].0.encode(&mut number);
+            let (counted, resumed_at) =
+                self.settle(plan, batches[position], &mut results, search)?;
+            // A guided batch cannot get past a costly input without running it again.
+            let is_left = counted.set_aside.count > 0 && stream.is_guided(&number);
+            batches = &batches[position + usize::from(is_left)..];
+            start = if is_left { 0 } else { resumed_at };
             if search.tally.add(counted).is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }
     }
 
-    fn limits(&self) -> Limits {
+    pub fn limits(&self) -> Limits {
         match self.values {
             Some(_) => self.task.options.limits.beyond_the_scope(),
             None => self.task.options.limits,
@@ -179,7 +183,7 @@ impl<'a> Batches<'a> {
         mut start: u64,
         search: &mut Search,
     ) -> Result<Option<Pause>, Stop> {
-        let mode = self.values.map_or(Mode::Full, |_| Mode::Short);
+        let mode = self.values.map_or(Mode::Full, |_| self.ceilings.mode());
         for (number, _) in batches {
             let mut bytes = Vec::new();
             number.encode(&mut bytes);
@@ -207,7 +211,7 @@ impl<'a> Batches<'a> {
     }
 
     /// Explains only the failures that the report will keep.
-    fn counted(
+    pub fn counted(
         &self,
         plan: &Plan,
         (cube, size): (usize, usize),
@@ -248,114 +252,4 @@ impl<'a> Batches<'a> {
             ..CubeTally::default()
         })
     }
-
-    /// Decides about the costly input of `results`, or shrinks its failure, and counts them.
-    fn settle(
-        &mut self,
-        plan: &Plan,
-        batch: (usize, usize),
-        results: &mut Results,
-        search: &Search,
-    ) -> Result<CubeTally, Stop> {
-        let (mut failure, mut not_run) = (None, SetAside::default());
-        if let Some(Costly {
-            input, incident, ..
-        }) = &results.costly
-        {
-            failure = self.triage(input, search.interrupt)?;
-            if failure.is_none() {
-                not_run = set_aside(&plan.schema, input, &incident.fault);
-            }
-        } else if let Some(first) = results.failures.pop() {
-            failure = Some(self.shrink(&first, search.interrupt)?);
-            (results.inputs, results.failed) = (results.inputs - 1, 0);
-            results.causes.clear();
-        }
-        let mut counted = self.counted(plan, batch, results, &search.tally)?;
-        counted.set_aside.add(not_run);
-        if let Some(failed) = failure {
-            let (plan, name) = (self.scope_plan, self.task.name);
-            let example = capture(name, plan, plan.size_of(&failed.before), &failed)?;
-            let own = CubeTally::of_one(0, Some(example));
-            (counted.inputs, counted.failed) = (counted.inputs + 1, counted.failed + 1);
-            counted.causes.extend(own.causes);
-            counted.counterexamples.extend(own.counterexamples);
-        }
-        Ok(counted)
-    }
-
-    /// A small input that exhausts the full limits, if `input` shrinks to one.
-    fn triage(&mut self, input: &Heap, interrupt: &Interrupt) -> Result<Option<Failed>, Stop> {
-        let (mut ceilings, mut latest) = (self.ceilings.clone(), None);
-        let is_failure = self.with_attempts(interrupt, |values, attempt| {
-            let mut triage = Triage {
-                schema: self.task.schema(),
-                values,
-                ceilings: &mut ceilings,
-                exhausts: &mut |candidate, mode| {
-                    latest = attempt(candidate, mode)?.filter(is_exhausted);
-                    Ok(latest.is_some())
-                },
-            };
-            triage.is_failure(input)
-        })?;
-        *self.ceilings = ceilings;
-        Ok(latest.filter(|_| is_failure))
-    }
-
-    /// An interrupt ends the shrinking, but must not lose the failure.
-    fn shrink(&self, failed: &Failed, interrupt: &Interrupt) -> Result<Failed, Stop> {
-        let (schema, representation) = (self.task.schema(), failed.before.representation());
-        let mut smallest = failed.clone();
-        let shrunk = self.with_attempts(interrupt, |values, attempt| {
-            let mut test = |candidate: &Heap| {
-                let mut failure = attempt(candidate, Mode::Short)?;
-                if failure.is_none()
-                    && candidate
-                        .other_representations(schema)
-                        .contains(&representation)
-                {
-                    failure = attempt(&candidate.represented(schema, representation), Mode::Short)?;
-                }
-                let failure = failure.filter(|own| !is_exhausted(own));
-                Ok(Some(failure.map(|own| smallest = own).is_some()))
-            };
-            Shrinker::run(schema, values, &failed.before, &mut test)
-        });
-        Stop::is_complete(shrunk.map(drop))?;
-        Ok(smallest)
-    }
-
-    /// Gives `work` a means to try any heap: how it fails, if it is an input of the check and does.
-    fn with_attempts(
-        &self,
-        interrupt: &Interrupt,
-        work: impl FnOnce(&EdgeValues, Attempt) -> Result<bool, Stop>,
-    ) -> Result<bool, Stop> {
-        let (plan, values) = (
-            self.scope_plan,
-            self.values.expect("it is beyond the scope"),
-        );
-        let is_unconstrained =
-            plan.spec.is_none() && Growth::new(&plan.schema, values).is_tree_shaped();
-        let mut filtering = self.filter.map(Filtering::new);
-        (self.task).with_lists(Some(plan), &self.limits(), interrupt, |supervisor| {
-            work(values, &mut |candidate, mode| {
-                let verdict = filtering.as_mut().map(|own| own.verdict(candidate));
-                if verdict.is_some_and(|verdict| !matches!(verdict, Ok(Verdict::Run)))
-                    || !is_unconstrained && !meets_precondition(plan, candidate)
-                {
-                    return Ok(None);
-                }
-                let mut results = supervisor.run(Listed::batch(&[candidate]), mode)?;
-                Ok(results.each.pop().flatten().filter(Failed::is_failure))
-            })
-        })
-    }
-}
-
-type Attempt<'a> = &'a mut dyn FnMut(&Heap, Mode) -> Result<Option<Failed>, Stop>;
-
-fn is_exhausted(failed: &Failed) -> bool {
-    (failed.incident.as_ref()).is_some_and(|incident| is_exhaustion(&incident.fault))
 }

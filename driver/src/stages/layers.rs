@@ -160,7 +160,7 @@ impl Stream for LayerStream<'_> {
             let walked = walker.walk(cube, self.interrupt, |solution| {
                 heaps.of(solution);
                 let (input, revision) = heaps.last();
-                visit(input, Some(revision))
+                visit(input, Some(revision)).map_continue(drop)
             });
             match walked.map_err(|error| Stop::of(self.plan, error)) {
                 Ok(_) | Err(Stop::Interrupted) => Ok(()),

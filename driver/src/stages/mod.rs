@@ -9,6 +9,7 @@ mod represented;
 mod runner;
 mod samples;
 mod scope;
+mod settle;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;

@@ -24,10 +24,11 @@ impl Stream for Represented<'_> {
                     let input = usual.represented(&plan.schema, other);
                     // A precondition may tell one object from two equal ones.
                     match plan.spec.is_none() || meets_precondition(plan, &input) {
-                        true => visit(&input, None),
+                        true => visit(&input, None).map_continue(drop),
                         false => ControlFlow::Continue(()),
                     }
-                })
+                })?;
+                ControlFlow::Continue(true)
             })
         })
     }

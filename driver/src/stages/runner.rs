@@ -21,12 +21,18 @@ const JUDGING_STEPS: u64 = 50_000;
 pub(crate) trait Stream: Sync {
     /// One for each worker.
     fn reader<'a>(&'a self, ceilings: &'a Ceilings) -> Reader<'a>;
+
+    /// Whether the inputs of this batch depend on which of the earlier ones were valid. A job that
+    /// starts in the middle of it must then run those again.
+    fn is_guided(&self, _batch: &[u8]) -> bool {
+        false
+    }
 }
 
 /// Gives the visitor the inputs of a batch, in order. With each comes how it differs from the last,
-/// if that is known.
+/// if that is known. The visitor says whether the heap was a valid input.
 pub(crate) type Reader<'a> = Box<dyn FnMut(&[u8], Visit) -> Result<(), Error> + 'a>;
-pub(crate) type Visit<'v> = &'v mut dyn FnMut(&Heap, Option<&Revision>) -> ControlFlow<()>;
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(&Heap, Option<&Revision>) -> ControlFlow<(), bool>;
 
 /// The stream whose batches are the inputs themselves.
 pub(crate) struct Listed;
@@ -179,6 +185,7 @@ impl Work<Results> for Runner<'_> {
             filtering: self.filter.map(Filtering::new),
             after: Heap::default(),
             results: Results::default(),
+            was_valid: false,
         };
         Ok(Box::new(move |job, batch| {
             let (mut position, mut outcome) = (0, Ok(()));
@@ -190,20 +197,33 @@ impl Work<Results> for Runner<'_> {
                 Detail::Counts(room) => room.max(1),
                 Detail::EachInput => 0,
             };
+            let is_guided = self.stream.is_guided(batch);
             read(batch, &mut |before, revision| {
                 if beacon.must_stop() || self.interrupt.is_raised() {
                     return ControlFlow::Break(());
                 }
+                trial.was_valid = false;
                 if position >= job.start {
                     beacon.begin(position);
                     outcome = trial.run(job, position, before, revision);
+                } else if is_guided {
+                    beacon.begin_step(position);
+                    let (job, results) = (
+                        Job {
+                            crash: None,
+                            ..*job
+                        },
+                        std::mem::take(&mut trial.results),
+                    );
+                    outcome = trial.run(&job, position, before, revision);
+                    trial.results = results;
                 }
                 position += 1;
                 let is_over =
                     trial.results.is_final || trial.results.unjudged == self.most_unjudged;
                 match position == job.end || is_over || outcome.is_err() {
                     true => ControlFlow::Break(()),
-                    false => ControlFlow::Continue(()),
+                    false => ControlFlow::Continue(trial.was_valid),
                 }
             })?;
             trial.results.guards_met = trial.judge.as_ref().map_or(0, Judge::guards_met);
@@ -222,6 +242,8 @@ struct Trial<'a> {
     filtering: Option<Filtering<'a>>,
     after: Heap,
     results: Results,
+    /// Whether the function returned on the latest heap.
+    was_valid: bool,
 }
 
 impl Trial<'_> {
@@ -267,6 +289,7 @@ impl Trial<'_> {
             Some(crash) => Execution::Failed(Box::new(Incident::new(crash.fault.clone()))),
         };
         self.beacon.enter(None);
+        self.was_valid = matches!(execution, Execution::Returned);
 
         let (incident, broken): (_, &[usize]) = match (execution, &mut self.judge, revision) {
             (Execution::Returned, None, _) => (None, &[]),

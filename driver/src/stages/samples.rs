@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use smallscope_plan::settings::Settings;
 use smallscope_plan::{EdgeValues, Meanings, Mode, Plan, samples};
-use smallscope_runtime::{Representation, Wire};
+use smallscope_runtime::{Heap, Representation, Wire};
 use smallscope_translate::{Enumeration, Interrupt, NoSample, Sampler, Work};
 
 use super::batches::Batches;
@@ -14,7 +14,7 @@ use super::bounds::Bounds;
 use super::runner::{Reader, Stream, Visit, meets_precondition};
 use super::{Prepared, Task};
 use crate::heaps::bytes_of;
-use crate::sampling::{Ceilings, Generator, Growth, Round, random_for, rounds, weight};
+use crate::sampling::{Ceilings, Chain, Generator, Growth, Round, random_for, rounds, weight};
 use crate::session::Search;
 use crate::stop::Stop;
 
@@ -26,6 +26,10 @@ const LARGEST_SIZE_UNDER_A_SPEC: usize = 32;
 const BATCH_WEIGHT: u64 = 4096;
 /// Samples that are larger than this are taken to differ.
 const COMPARED_WEIGHT: usize = 32;
+/// This many batches are chains, which splice if valid inputs prove rare.
+const CHAINS: u64 = 4;
+/// Each chain begins with this share of the samples.
+const SHARE_OF_A_CHAIN: u64 = 64;
 /// A batch from the solver has at most this many samples, and one mix of values.
 const SOLVED_BATCH: u64 = 64;
 const WORK_OF_A_BATCH: Work = Work(Work::SECOND.0 / 4);
@@ -40,6 +44,8 @@ struct Samples<'a> {
     /// Whether every input within the scope has been run.
     is_scope_whole: bool,
     batches: Vec<Round>,
+    /// The batches from this position on are chains.
+    first_chain: usize,
     interrupt: &'a Interrupt,
 }
 
@@ -66,12 +72,31 @@ pub(super) fn run(task: &Task, prepared: &mut Prepared, search: &mut Search) -> 
             samples: start..(start + each).min(samples.end),
         })
     };
-    let rounds = rounds(plan.scope, largest_size, count).into_iter();
+    let of_a_chain = growth
+        .as_ref()
+        .filter(|growth| growth.can_grow())
+        .map_or(0, |_| count / SHARE_OF_A_CHAIN);
+    let unchained = count - CHAINS * of_a_chain;
+    let mut batches = Vec::from_iter(
+        rounds(plan.scope, largest_size, unchained)
+            .into_iter()
+            .flat_map(split),
+    );
+    let first_chain = batches.len();
+    let size = 2 * plan.scope + 2;
+    let starts = (0..CHAINS)
+        .map(|chain| unchained + chain * of_a_chain)
+        .filter(|_| of_a_chain > 0);
+    batches.extend(starts.map(|start| Round {
+        sizes: size..=size,
+        samples: start..start + of_a_chain,
+    }));
     let stream = Samples {
         plan,
         settings,
         values,
-        batches: rounds.flat_map(split).collect(),
+        batches,
+        first_chain,
         growth,
         seed: task.options.seed,
         is_scope_whole: search.tally.summary().first_size_left_out.is_none(),
@@ -95,6 +120,12 @@ impl Stream for Samples<'_> {
     fn reader<'a>(&'a self, ceilings: &'a Ceilings) -> Reader<'a> {
         let mut bounds = Some(Bounds::new(self.plan)).filter(|_| self.is_scope_whole);
         Box::new(move |mut batch, visit| {
+            let is_chain = self.is_guided(batch);
+            let round = &self.batches[usize::decode(&mut batch).unwrap_or_default()];
+            if let Some(growth) = self.growth.as_ref().filter(|_| is_chain) {
+                let _ = self.splice(growth, ceilings, round, visit);
+                return Ok(());
+            }
             // Small types have few values, and running one again would only inflate the count.
             let mut seen = FxHashSet::default();
             let visit: Visit = &mut |input, _| {
@@ -104,10 +135,9 @@ impl Stream for Samples<'_> {
                 if is_new {
                     visit(input, None)
                 } else {
-                    ControlFlow::Continue(())
+                    ControlFlow::Continue(true)
                 }
             };
-            let round = &self.batches[usize::decode(&mut batch).unwrap_or_default()];
             let _ = match &self.growth {
                 _ if !ceilings.admit_size(*round.sizes.start()) => None,
                 Some(growth) => self.generate(growth, ceilings, round, visit),
@@ -116,10 +146,34 @@ impl Stream for Samples<'_> {
             Ok(())
         })
     }
+
+    fn is_guided(&self, mut batch: &[u8]) -> bool {
+        usize::decode(&mut batch).is_some_and(|position| position >= self.first_chain)
+    }
 }
 
 /// Each gives `None` if it stops early.
 impl Samples<'_> {
+    fn splice(
+        &self,
+        growth: &Growth,
+        ceilings: &Ceilings,
+        round: &Round,
+        visit: Visit,
+    ) -> Option<()> {
+        let generator =
+            Generator::new(growth, ceilings, random_for(self.seed, round.samples.start));
+        let (count, size) = (round.samples.end - round.samples.start, *round.sizes.end());
+        let mut attempt =
+            |input: &Heap| match self.plan.spec.is_none() || meets_precondition(self.plan, input) {
+                true => visit(input, None),
+                false => ControlFlow::Continue(false),
+            };
+        Chain::new(growth, generator)
+            .run(count, size, &mut attempt)
+            .continue_value()
+    }
+
     fn generate(
         &self,
         growth: &Growth,
@@ -170,7 +224,7 @@ impl Samples<'_> {
         round.samples.clone().try_for_each(|_| {
             let sample = sampler.draw(&mut work).ok()?;
             let input = Meanings::heap_of(&plan, &sample.universe, &sample.tuples);
-            (visit(&input, None) == ControlFlow::Continue(())).then_some(())
+            visit(&input, None).continue_value().map(drop)
         })
     }
 }

@@ -26,8 +26,9 @@ pub(crate) struct Limits {
 pub(crate) enum Mode {
     /// The check's own. An input that seems to exceed them is run again alone.
     Full,
-    /// The short ones for inputs beyond the scope. An input that exceeds them is not run again.
-    Short,
+    /// The short ones for inputs beyond the scope, times this factor. An input that exceeds them is
+    /// not run again.
+    Short(u32),
 }
 
 impl Default for Limits {
@@ -54,14 +55,16 @@ impl Limits {
     pub(super) fn time(&self, mode: Mode) -> Duration {
         match mode {
             Mode::Full => self.hang_after,
-            Mode::Short => self.hang_after.min(SHORT_TIME),
+            Mode::Short(factor) => self.hang_after.min(SHORT_TIME * factor),
         }
     }
 
     pub(super) fn memory(&self, mode: Mode) -> usize {
         match mode {
             Mode::Full => self.memory_limit,
-            Mode::Short => self.memory_limit.min(SHORT_MEMORY),
+            Mode::Short(factor) => self
+                .memory_limit
+                .min(SHORT_MEMORY.saturating_mul(factor as usize)),
         }
     }
 

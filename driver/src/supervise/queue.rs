@@ -160,7 +160,7 @@ impl<'a, O: Outcomes> Supervisor<'a, O> {
             start,
             end,
             memory_limit: self.limits.memory(mode),
-            is_short: mode == Mode::Short,
+            is_short: mode != Mode::Full,
             crash: None,
         }
     }
@@ -261,7 +261,7 @@ impl<O: Outcomes> Task<O> {
         match (step, death.position) {
             (Step::Run(Range { start, end }), Some(at)) if (start..end).contains(&at) => {
                 let crash = death.crash("");
-                let verdict = match self.mode == Mode::Short && is_exhaustion(&crash.fault) {
+                let verdict = match self.mode != Mode::Full && is_exhaustion(&crash.fault) {
                     true => Step::Record(at, crash),
                     false => Step::Retry(at, death),
                 };

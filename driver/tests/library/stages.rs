@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hint::black_box;
+use std::ops::Range;
+use std::sync::Once;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -189,6 +191,52 @@ fn a_cost_that_follows_the_input_is_set_aside() {
 }
 
 #[test]
+fn a_cost_that_every_input_has_sets_nothing_aside() {
+    static STARTED: Once = Once::new();
+    let costs: [fn(); 2] = [
+        || STARTED.call_once(|| std::thread::sleep(Duration::from_millis(300))),
+        || _ = black_box(Vec::<u8>::with_capacity(64 << 20)),
+    ];
+    for cost in costs {
+        let function = move |n: u8| {
+            cost();
+            assert!(n < 255)
+        };
+        let report = run(Check::new("f", &["n"], function).scope(2));
+        assert_eq!(arguments(&report), json!({ "n": 255 }));
+    }
+}
+
+#[test]
+fn samples_grow_from_the_parts_of_those_that_met_a_rust_precondition() {
+    fn is_ordered(tree: &Tree, keys: Range<i32>) -> bool {
+        let Tree::Fork(left, key, right) = tree else {
+            return true;
+        };
+        let key = i32::from(*key);
+        keys.contains(&key)
+            && is_ordered(left, keys.start..key)
+            && is_ordered(right, key + 1..keys.end)
+    }
+    let is_search_tree = |tree: &Tree| is_ordered(tree, -999..999);
+    let filtered = Check::new("f", &["tree"], |tree: &Tree| assert!(tree.forks() < 12));
+    let assumed = Check::new("f", &["tree"], move |tree: &Tree| {
+        assume!(is_search_tree(tree));
+        if tree.forks() >= 12 {
+            std::process::abort();
+        }
+    });
+    for check in [filtered.pre_fn(is_search_tree), assumed] {
+        let report = check.scope(3).run().unwrap();
+        assert_eq!(
+            report.counterexamples().first().map(|own| own.size()),
+            Some(12),
+            "{report}"
+        );
+    }
+}
+
+#[test]
 fn a_hang_on_a_small_input_beyond_the_scope_is_a_failure() {
     let check = of_bytes(|v| while black_box(v.len() >= 9) {});
     let report = run(check.hang_after(Duration::from_millis(100)));
@@ -236,7 +284,10 @@ fn an_assumption_rules_inputs_out_and_is_counted() {
     let even = Check::new("f", &["n"], |n: u8| assume!(n.is_multiple_of(2))).report(5);
     assert_eq!((even.is_pass(), even.inputs()), (true, 3));
     assert_says(even, &["2 ruled out by `assume!`"]);
-    Check::new("f", &["n"], |n: u8| assume!(n > 200)).refuses(&["no input", "`assume!`"]);
+    let large = run(Check::new("f", &["n"], |n: u8| assume!(n > 200)));
+    assert_says(large, &["f: passed", "no input of the scope is left"]);
+    let none = Check::new("f", &["n"], |n: u8| assume!(n > 200 && n < 100));
+    assert_says(none.run().unwrap_err(), &["no input", "`assume!`"]);
 }
 
 #[derive(Relational)]
