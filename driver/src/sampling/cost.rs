@@ -3,12 +3,12 @@
 //! Correct code does that when its cost follows its input. So such an input is a failure only if
 //! a small one like it exhausts the check's full limits too. Otherwise it is set aside.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use smallscope_plan::EdgeValues;
 use smallscope_report::SetAside;
-use smallscope_report::describe::input_state;
-use smallscope_runtime::{Fault, Heap, Schema, SigId, Target, Value};
+use smallscope_report::counterexample::Spelled;
+use smallscope_runtime::{Fault, Field, Heap, Schema, SigId, Target, Value};
 
 use super::Shrinker;
 use crate::heaps::{Site, sites};
@@ -29,6 +29,13 @@ const TINY: usize = 8;
 /// The short limits are raised fourfold at most this often.
 const RAISES: u32 = 3;
 
+/// A signature, its field, and whether it is a map's keys.
+type Slot = (SigId, usize, bool);
+
+fn slot(site: &Site) -> Slot {
+    (site.sig, site.field, site.is_key)
+}
+
 pub(crate) enum Ruling {
     /// The last candidate, which was run under the full limits, is a failure.
     Failure,
@@ -43,8 +50,8 @@ pub(crate) enum Ruling {
 pub(crate) struct Ceilings {
     /// The weight that an input must stay below.
     weight: Option<usize>,
-    /// By signature, field, and whether it is a map's keys: the greatest magnitude.
-    magnitudes: BTreeMap<(SigId, usize, bool), u128>,
+    /// The greatest magnitude of each.
+    magnitudes: BTreeMap<Slot, u128>,
     /// How often the short limits were raised.
     raises: u32,
 }
@@ -93,9 +100,8 @@ impl Ceilings {
         }
     }
 
-    fn lower(&mut self, site: &Site, ceiling: u128) {
-        let own = self.magnitudes.entry((site.sig, site.field, site.is_key));
-        let own = own.or_insert(u128::MAX);
+    fn lower(&mut self, slot: Slot, ceiling: u128) {
+        let own = self.magnitudes.entry(slot).or_insert(u128::MAX);
         *own = ceiling.min(*own);
     }
 }
@@ -113,23 +119,13 @@ impl Triage<'_> {
     /// `fault` is how `input` exhausted the short limits.
     pub fn rule(&mut self, input: &Heap, fault: &Fault) -> Result<Ruling, Stop> {
         let short = self.ceilings.mode();
-        let is_chosen = |site: &Site| {
-            self.values
-                .slot(site.sig, site.field, site.is_key)
-                .fixed
-                .is_some()
-        };
         let mut large = sites(self.schema, input);
         large.retain(|site| magnitude(site) > SMALL_MAGNITUDE);
-        let mut small = input.clone();
-        for site in large.iter().filter(|site| !is_chosen(site)) {
-            if let Value::Int(int) = site.value {
-                let clamped = Ceilings::clamp(site.target, int, SMALL_MAGNITUDE);
-                site.set(&mut small, Value::Int(clamped));
-            }
-        }
+        let small = self.clamped(input, &large, None);
         if small != *input && !(self.exhausts)(&small, short)? {
-            (large.iter()).for_each(|site| self.ceilings.lower(site, SMALL_MAGNITUDE));
+            for slot in self.costly_slots(input, &large)? {
+                self.ceilings.lower(slot, SMALL_MAGNITUDE);
+            }
             return Ok(Ruling::SetAside);
         }
         let (smallest, is_minimal) = self.shrink(small)?;
@@ -154,12 +150,42 @@ impl Triage<'_> {
         // What shrinking could not lower is what makes it costly. Half of that is far cheaper.
         let mut costly = sites(self.schema, &smallest);
         costly.retain(|site| is_small && magnitude(site) > 2);
-        (costly.iter()).for_each(|site| self.ceilings.lower(site, magnitude(site) / 2));
+        (costly.iter()).for_each(|site| self.ceilings.lower(slot(site), magnitude(site) / 2));
         if costly.is_empty() {
             let ceiling = self.ceilings.weight.get_or_insert(usize::MAX);
             *ceiling = (weight(&smallest) * 2 / 3).min(*ceiling);
         }
         Ok(Ruling::SetAside)
+    }
+
+    /// `input` with small numbers at the sites `large`, but for those of the slot `kept`. Values
+    /// that the user has set stay as they are.
+    fn clamped(&self, input: &Heap, large: &[Site], kept: Option<Slot>) -> Heap {
+        let mut small = input.clone();
+        for site in large.iter().filter(|site| Some(slot(site)) != kept) {
+            let is_chosen = self
+                .values
+                .slot(site.sig, site.field, site.is_key)
+                .fixed
+                .is_some();
+            if let (Value::Int(int), false) = (site.value, is_chosen) {
+                site.set(
+                    &mut small,
+                    Value::Int(Ceilings::clamp(site.target, int, SMALL_MAGNITUDE)),
+                );
+            }
+        }
+        small
+    }
+
+    /// Those whose large numbers are costly by themselves, or all if only their product is.
+    fn costly_slots(&mut self, input: &Heap, large: &[Site]) -> Result<BTreeSet<Slot>, Stop> {
+        let (all, mut costly) = (BTreeSet::from_iter(large.iter().map(slot)), BTreeSet::new());
+        for &own in all.iter().filter(|_| all.len() > 1) {
+            let alone = self.clamped(input, large, Some(own));
+            costly.extend((self.exhausts)(&alone, self.ceilings.mode())?.then_some(own));
+        }
+        Ok(if costly.is_empty() { all } else { costly })
     }
 
     /// Under the short limits. Where cost grows smoothly, the result then only just exhausts them,
@@ -234,14 +260,15 @@ pub(crate) fn set_aside(schema: &Schema, input: &Heap, fault: &Fault) -> SetAsid
 /// An input in one short line.
 pub(crate) fn describe_input(schema: &Schema, input: &Heap) -> String {
     const LONGEST_ARGUMENT: usize = 60;
-    let state = input_state(schema, input);
-    let argument = |(name, content)| {
-        let text = format!("{name} = {content}");
+    let spelled = Spelled::of_input(schema, input);
+    let argument = |(position, field): (usize, &Field)| {
+        let text = format!("{} = {}", field.rust_name, spelled.argument(position));
         match text.char_indices().nth(LONGEST_ARGUMENT) {
             Some((end, _)) => format!("{}…", &text[..end]),
             None => text,
         }
     };
-    let arguments: Vec<String> = state.arguments.iter().map(argument).collect();
+    let parameters = &schema.sig(SigId::CALL).fields[..schema.parameters.len()];
+    let arguments: Vec<String> = parameters.iter().enumerate().map(argument).collect();
     format!("{} (size {})", arguments.join(", "), weight(input))
 }

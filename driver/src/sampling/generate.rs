@@ -1,11 +1,13 @@
 //! Drawing a random input from the types alone.
 
 use fastrand::Rng;
+use rustc_hash::FxHashSet;
 use smallscope_runtime::{Form, Heap, Literal, ObjectId, Shape, SigId, SigKind, Target, Value};
 
 use super::growth::{MOST_LINKS, MOST_OBJECTS};
 use super::scalars::{Scalars, Slot};
 use super::{Ceilings, Growth};
+use crate::heaps::{bytes_of, copy_value, reachable};
 
 /// Above this size only one parameter is large, as a function of two often takes their product.
 const LARGEST_SHARED_SIZE: usize = 256;
@@ -18,6 +20,8 @@ pub(crate) struct Generator<'a> {
     heap: Heap,
     /// By top-level signature, for the limits that `scope_of` sets.
     counts: Vec<usize>,
+    /// Whether the heap has objects that the arguments do not reach.
+    has_orphans: bool,
 }
 
 impl<'a> Generator<'a> {
@@ -29,6 +33,7 @@ impl<'a> Generator<'a> {
             scalars: Scalars::new(growth.schema, random),
             heap: Heap::default(),
             counts: Vec::new(),
+            has_orphans: false,
         }
     }
 
@@ -90,7 +95,10 @@ impl<'a> Generator<'a> {
         self.scalars.size = size;
     }
 
-    fn finish(&self) -> Option<&Heap> {
+    fn finish(&mut self) -> Option<&Heap> {
+        if std::mem::take(&mut self.has_orphans) {
+            self.heap = reachable(self.growth.schema, &self.heap);
+        }
         let is_allowed = |sig: SigId| self.room_for(sig).is_some();
         self.growth
             .schema
@@ -175,6 +183,10 @@ impl<'a> Generator<'a> {
         let has_objects = columns.iter().any(|(column, _)| column.sig().is_some());
         let mut shares = self.split(budget, if has_objects { count } else { 0 });
         let mut items = Vec::with_capacity(count * columns.len());
+        let (is_keyed, mut keys) = (
+            shape.form == Form::Set || columns.len() > 1,
+            FxHashSet::default(),
+        );
         for _ in 0..count {
             let share = shares.pop().unwrap_or(0);
             let fits = |(column, _): &(&Shape, bool)| self.can_add(column, depth);
@@ -187,8 +199,21 @@ impl<'a> Generator<'a> {
                     _ => literals.next().map(|literal| self.value(literal)),
                 });
             }
+            // Two equal keys would make the whole input no value of its type.
+            let row = items.len() - columns.len();
+            if is_keyed && columns[0].0.sig().is_some() && !keys.insert(self.content(items[row])) {
+                items.truncate(row);
+                self.has_orphans = true;
+            }
         }
         items
+    }
+
+    /// Equal for two values that hold the same.
+    fn content(&self, value: Value) -> Vec<u8> {
+        let mut alone = Heap::new(self.growth.schema);
+        copy_value(self.growth.schema, &self.heap, value, &mut alone);
+        bytes_of(&alone)
     }
 
     /// `budget` includes the object itself.

@@ -12,6 +12,7 @@ use super::Progress;
 use crate::supervise::Limits;
 
 const DEFAULT_MAX_COUNTEREXAMPLES: usize = 10;
+const MAX_SAMPLES: u64 = 100_000_000;
 
 type ShowProgress = Arc<dyn Fn(&Progress) + Send + Sync>;
 
@@ -105,7 +106,10 @@ impl Options {
             Some(_) if self.budget.is_some() => {
                 "a check with a budget cannot be split into shards, as they would finish different scopes".to_owned()
             }
-            _ if self.skips_saved && self.regressions.is_none() => {
+            _ if let Some(samples) = self.samples.filter(|&own| own > MAX_SAMPLES) => {
+format!("{samples} samples are too many: the limit is {MAX_SAMPLES}")
+}
+_ if self.skips_saved && self.regressions.is_none() => {
                 "there is no regression file whose inputs could be skipped".to_owned()
             }
             _ => return Ok(()),

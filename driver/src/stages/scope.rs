@@ -14,7 +14,10 @@ use crate::stop::Stop;
 
 /// The edges grow with the scope's inputs up to this many, so no more of them are counted.
 const COUNTED_INPUTS: u64 = 200_000;
-/// A scope whose layers have more clauses than this is slow to translate, so no larger one is chosen.
+/// A scope is not tried if the growth so far would give it this many times the default inputs.
+const HOPELESS: u64 = 10;
+/// A scope whose layers have more clauses than this is slow to translate, so it grows no further
+/// past the usual one.
 const DEFAULT_CLAUSES: usize = 30_000;
 
 pub(super) fn run(task: &Task, prepared: &mut Prepared, search: &mut Search) -> Result<(), Stop> {
@@ -58,31 +61,18 @@ impl FunctionCheck<'_> {
     ) -> Result<(Rc<Plan>, Fitting), Stop> {
         // A fault in the spec shows at any scope, so it is no reason to try another.
         self.plan(DEFAULT_SCOPE)?;
-        let mut best = self.fit(DEFAULT_SCOPE, interrupt);
-        let is_whole = |fitting: &Fitting| fitting.first_size_left_out.is_none();
-        if best.as_ref().is_ok_and(|(_, fitting)| is_whole(fitting)) {
-            let mut best = best?;
-            for scope in DEFAULT_SCOPE + 1..=LARGEST_DEFAULT_SCOPE {
-                let layers = best.1.layers.iter().filter_map(|own| own.layer.as_ref());
-                if layers.map(|layer| layer.stats().clauses).sum::<usize>() > DEFAULT_CLAUSES {
-                    break;
-                }
-                match self.fit(scope, interrupt) {
-                    Ok(larger) if is_whole(&larger.1) => best = larger,
-                    Ok(larger) if best.1.count == 0 => return Ok(larger),
-                    Ok(_) | Err(Stop::Error(_)) => break,
-                    Err(Stop::Interrupted) => return Err(Stop::Interrupted),
-                }
-            }
-            return Ok(best);
-        }
-        for scope in (1..DEFAULT_SCOPE).rev() {
+        let (mut best, mut smaller_count) = (self.fit(1, interrupt), 0);
+        for scope in 2..=LARGEST_DEFAULT_SCOPE {
+            let count = match &best {
+                Ok((_, fitting)) if !fitting.may_grow(scope, smaller_count) => break,
+                Ok((_, fitting)) => fitting.count,
+                Err(Stop::Interrupted) => break,
+                Err(Stop::Error(_)) => 0,
+            };
             match self.fit(scope, interrupt) {
-                Ok((_, smaller)) if is_whole(&smaller) && smaller.count == 0 => break,
-                Ok(smaller) if is_whole(&smaller.1) => return Ok(smaller),
-                Ok(smaller) => best = Ok(smaller),
-                Err(Stop::Error(_)) => {}
-                Err(Stop::Interrupted) => return Err(Stop::Interrupted),
+                Ok((_, larger)) if larger.first_size_left_out.is_some() && count > 0 => break,
+                Err(Stop::Error(_)) if count > 0 || scope > DEFAULT_SCOPE => break,
+                larger => (best, smaller_count) = (larger, count),
             }
         }
         best
@@ -92,5 +82,19 @@ impl FunctionCheck<'_> {
         let plan = self.plan(scope)?;
         let fitting = Layers::new(&plan)?.fitting(usize::MAX, DEFAULT_INPUTS, interrupt)?;
         Ok((plan, fitting))
+    }
+}
+
+impl Fitting {
+    /// Whether the next scope is worth translating. The one before this had `smaller_count` inputs.
+    fn may_grow(&self, next_scope: usize, smaller_count: u64) -> bool {
+        let layers = self.layers.iter().filter_map(|own| own.layer.as_ref());
+        let clauses: usize = layers.map(|layer| layer.stats().clauses).sum();
+        let forecast = (self.count * self.count)
+            .checked_div(smaller_count)
+            .unwrap_or(0);
+        self.first_size_left_out.is_none()
+            && forecast <= HOPELESS * DEFAULT_INPUTS
+            && (next_scope <= DEFAULT_SCOPE || clauses <= DEFAULT_CLAUSES)
     }
 }

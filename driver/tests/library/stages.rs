@@ -191,6 +191,19 @@ fn a_cost_that_follows_the_input_is_set_aside() {
 }
 
 #[test]
+fn a_costly_parameter_leaves_the_others_their_edges() {
+    let function = |a: i64, n: u32| (black_box(vec![0_u8; n as usize]).len(), a + 1);
+    let report = run(Check::new("f", &["a", "n"], function).scope(2));
+    assert_eq!(arguments(&report), json!({ "a": i64::MAX, "n": 0 }));
+}
+
+#[test]
+fn a_large_set_of_structs_has_no_two_alike() {
+    let function = |set: BTreeSet<(bool, bool, u8)>| assert!(set.len() < 150);
+    assert!(run(Check::new("f", &["set"], function).scope(1)).failed() > 0);
+}
+
+#[test]
 fn a_cost_that_every_input_has_sets_nothing_aside() {
     static STARTED: Once = Once::new();
     let costs: [fn(); 2] = [

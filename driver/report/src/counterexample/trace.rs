@@ -82,6 +82,12 @@ impl<'s> Spelled<'s> {
         Self { schema, state }
     }
 
+    /// With the arguments that the call consumes, and no result.
+    pub fn of_input(schema: &'s Schema, input: &Heap) -> Self {
+        let state = describe::input_state(schema, input);
+        Self { schema, state }
+    }
+
     pub fn call(&self) -> String {
         self.argument(0)
     }
