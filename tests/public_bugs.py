@@ -22,7 +22,9 @@ SIDES = ("faulty", "fixed")
 SECONDS = 60
 # `any::<usize>()` is never a valid index or length, so nobody would write it.
 SIZES = "0..100usize"
-TEST = re.compile(r"#\[smallscope::test(?:\(start = (.*?)\))?\]\s*fn check\((.*?)\)\s*\{", re.DOTALL)
+TEST = re.compile(
+    r"#\[smallscope::test(?:\(start = (.*?)\))?\]\s*fn check\((.*?)\)\s*\{", re.DOTALL
+)
 
 
 @dataclass
@@ -137,7 +139,9 @@ def main() -> None:
     args = parser.parse_args()
     cases = read_cases(args.folder)
     faulty, fixed = (build(args.work.resolve(), side, cases) for side in SIDES)
-    print("| Check | smallscope: faulty | fixed | proptest: faulty | fixed |\n|---|--:|--:|--:|--:|")
+    print(
+        "| Check | smallscope: faulty | fixed | proptest: faulty | fixed |\n|---|--:|--:|--:|--:|"
+    )
     for case in cases:
         row = [f"`{case.name}`"]
         for tool, seeds in [("smallscope", 1), ("proptest", args.seeds)]:

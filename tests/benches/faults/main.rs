@@ -1,5 +1,4 @@
-//! How many of cargo-mutants' faults in the list and the red-black tree each scope catches, beside
-//! proptest.
+//! How many of cargo-mutants' faults in the list and the red-black tree each scope catches.
 
 mod mutants;
 mod package;
@@ -16,7 +15,7 @@ struct Args {
     /// Print the tables of the last run again
     #[arg(long)]
     again: bool,
-    /// List the mutants that both methods catch too
+    /// List the mutants that are caught too
     #[arg(long)]
     all: bool,
     /// Cargo passes it.
@@ -63,9 +62,6 @@ fn print_shares(subjects: &[Subject]) {
             },
         );
     }
-    row("Caught by proptest", &|subject| {
-        share(subject, |mutant| mutant.case.is_some())
-    });
 }
 
 fn share(subject: &Subject, is_caught: impl Fn(&Mutant) -> bool) -> String {
@@ -81,15 +77,14 @@ fn share(subject: &Subject, is_caught: impl Fn(&Mutant) -> bool) -> String {
 }
 
 fn print_mutants(subjects: &[Subject], wants_all: bool) {
-    print_header(&["Mutant", "Least scope", "Failure there", "proptest's case"]);
+    print_header(&["Mutant", "Least scope", "Failure there"]);
     let number = |number: Option<u64>| number.map_or("survives".to_owned(), |at| at.to_string());
     for mutant in subjects.iter().flat_map(|subject| &subject.viable) {
-        if wants_all || mutant.scope.and(mutant.case).is_none() {
+        if wants_all || mutant.scope.is_none() {
             print_row(&[
                 format!("`{}`", mutant.name.replace('|', r"\|")),
                 number(mutant.scope),
                 mutant.failure.clone().unwrap_or_default(),
-                number(mutant.case),
             ]);
         }
     }

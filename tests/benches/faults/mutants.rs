@@ -24,8 +24,6 @@ pub struct Mutant {
     pub scope: Option<u64>,
     /// The check that fails there, and why.
     pub failure: Option<String>,
-    /// The number of proptest's first failing case.
-    pub case: Option<u64>,
 }
 
 pub fn is_installed() -> bool {
@@ -83,11 +81,10 @@ pub fn read(package: &Path, name: &'static str) -> io::Result<Subject> {
                 .to_owned(),
             scope: verdict["scope"].as_u64(),
             failure: verdict["failure"].as_str().map(str::to_owned),
-            case: verdict["case"].as_u64(),
         };
         if outcome["scenario"] != "Baseline" {
             subject.viable.push(mutant);
-        } else if mutant.scope.or(mutant.case).is_some() {
+        } else if mutant.scope.is_some() {
             return Err(io::Error::other(format!(
                 "{name} fails with no mutation: see {}",
                 log.display()

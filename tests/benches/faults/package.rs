@@ -63,8 +63,6 @@ harness = false
 smallscope = {{ path = {library} }}
 
 [dev-dependencies]
-libc = "0.2"
-proptest = {{ version = "1", default-features = false, features = ["std"] }}
 serde_json = "1"
 smallscope-specs = {{ path = {specs} }}
 

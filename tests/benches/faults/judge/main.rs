@@ -1,14 +1,12 @@
-//! Judges one build of a subject: the least scope at which a check fails, and whether proptest
-//! makes one fail. It prints that as a line of JSON, and fails if a check did.
+//! Judges one build of a subject: the least scope at which a check fails. It prints that as
+//! a line of JSON, and fails if a check did.
 
 mod methods;
-mod random;
 
 use std::process::ExitCode;
 
 use serde_json::json;
-
-use methods::Method;
+use smallscope::Check;
 
 fn main() -> ExitCode {
     let arguments = Vec::from_iter(std::env::args().skip(1));
@@ -20,10 +18,6 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
     };
-    if arguments.iter().any(|argument| argument == random::FLAG) {
-        random::run(&methods);
-        return ExitCode::SUCCESS;
-    }
     let caught = |scope| {
         Some((
             scope,
@@ -35,15 +29,13 @@ fn main() -> ExitCode {
         "largest_scope": largest_scope,
         "scope": scope,
         "failure": failure,
-        "case": random::failing_case(),
     });
     println!("verdict: {verdict}");
     u8::from(scope.is_some()).into()
 }
 
-fn failure(method: &Method, scope: usize) -> Option<String> {
+fn failure(method: &Check, scope: usize) -> Option<String> {
     let report = method
-        .check
         .clone()
         .scope(scope)
         .edges(false)
