@@ -299,7 +299,7 @@ fn an_assumption_rules_inputs_out_and_is_counted() {
     assert_says(even, &["2 ruled out by `assume!`"]);
     let large = run(Check::new("f", &["n"], |n: u8| assume!(n > 200)));
     assert_says(large, &["f: passed", "no input of the scope is left"]);
-    let none = Check::new("f", &["n"], |n: u8| assume!(n > 200 && n < 100));
+    let none = Check::new("f", &["n"], |n: u8| assume!(n.count_ones() > 8));
     assert_says(none.run().unwrap_err(), &["no input", "`assume!`"]);
 }
 
