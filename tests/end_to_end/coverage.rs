@@ -66,10 +66,14 @@ fn each_scope_is_measured_and_no_child_loses_a_count() {
     let folder = Folder::with_samples(&[]);
     let from_windows = format!("\u{feff}{}", sample("branches.rs").replace('\n', "\r\n"));
     folder.write("branches.rs", &from_windows);
-    let Some(done) = measure(&folder, &format!("{SOURCE} --method Bag::weigh --scope 5")) else {
+    let line = format!("{SOURCE} --method Bag::weigh --scope 5");
+    let Some(done) = measure(&folder, &line) else {
         return;
     };
-    let done = done
+    done.exits(0)
+        .says("the edges and samples reach code that scope 5 does not");
+    let done = folder
+        .call(&format!("{line} --no-edges --samples 0"))
         .exits(0)
         .says("scope 3 is the least that reaches as much as scope 5");
     let listed = done
@@ -111,7 +115,7 @@ fn a_call_that_crashes_or_is_killed_is_counted() {
 fn a_package_counts_only_its_own_code_and_each_scopes_own_inputs() {
     let folder = Folder::package("covered", &(sample("branches.rs") + TESTS), "list.als");
     folder.write("src/checks.rs", CHECKS);
-    let line = "smallscope check --json --lcov out/lcov.info";
+    let line = "smallscope check --json --lcov out/lcov.info --no-edges --samples 0";
     let Some(done) = measure(&folder, line) else {
         return;
     };

@@ -1,13 +1,15 @@
 //! `RedBlackTree::insert` keeps a red-black tree of the keys.
 
-use smallscope::{Check, Relational};
+use smallscope::{Check, Relational, assume};
 use sokoban::node_allocator::SENTINEL;
 use sokoban::red_black_tree::Color;
 use sokoban::{NodeAllocatorMap, RedBlackTree};
 
 use crate::with_spec;
 
-type Tree = RedBlackTree<u64, u64, 16>;
+const CAPACITY: usize = 16;
+
+type Tree = RedBlackTree<u64, u64, CAPACITY>;
 type Link = Option<Box<Node>>;
 
 /// What the tree's public accessors show of a node.
@@ -29,6 +31,7 @@ pub fn insert() -> Check {
 }
 
 fn insert_all(keys: &[u64]) -> Link {
+    assume!(keys.len() <= CAPACITY);
     let mut tree = Tree::new();
     for &key in keys {
         tree.insert(key, 0).expect("the tree has room");
