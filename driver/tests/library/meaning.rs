@@ -135,6 +135,10 @@ fn operators_on_sets_are_not_taken_for_arithmetic() {
             ("all i: v.inds | some v'[i + 1]", "write `plus[i, 1]`"),
             ("all i: v'.inds - (#v' - 1) | some v[i]", "write `minus["),
             ("x + 1 in v'.elems", "write `plus[x, 1]`"),
+            ("all i: v.inds | i + #v in v'.inds", ""),
+            ("all i: v.inds | x - i in v'.inds", "write `minus[x, i]`"),
+            ("all i: v.inds | x + i = #v + #v'", "write `plus[x, i]`"),
+            ("x + #v in #v + x and some v'", ""),
             (
                 "v'.elems = v.elems + x and v'.last in x + 1 and #v' >= max[#v + 1]",
                 "",
@@ -155,6 +159,51 @@ fn operators_on_sets_are_not_taken_for_arithmetic() {
                 "its items are `row.value`",
             ),
             ("all row: rows.elems | #row.value = 1", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_new_object_is_not_looked_up_in_an_earlier_field() {
+    #[derive(Relational)]
+    struct Cell {
+        elem: u8,
+    }
+    #[derive(Relational)]
+    struct Holder {
+        cell: Option<Box<Cell>>,
+    }
+    let fill = Check::new("fill", &["h"], |h: &mut Holder| {
+        h.cell.get_or_insert(Box::new(Cell { elem: 0 }));
+    });
+    let refusal = "an object that exists only after it";
+    judges(
+        &fill,
+        "pred post[h: Holder]",
+        &[
+            ("no h.cell => no h.cell' & elem.0", refusal),
+            ("no h.cell => no elem.0 & h.cell'", refusal),
+            ("no h.cell => some h.cell' - elem.0", refusal),
+            ("no h.cell => h.cell' -> 0 not in elem", refusal),
+            ("no h.cell => h.cell' in elem'.0", ""),
+            ("some h.cell => h.cell' in elem.(h.cell.elem)", ""),
+            ("Cell & elem'.0 in elem.0", ""),
+        ],
+    );
+}
+
+#[test]
+fn the_brackets_that_are_offered_hold_the_else_too() {
+    let push = Check::new("push", &["v"], |v: &mut Vec<u8>| v.push(0));
+    judges(
+        &push,
+        "pred post[v: seq Int]",
+        &[
+            (
+                "after some v => #v > 0 else no v",
+                "`after (some v => #v > 0 else no v)`",
+            ),
+            ("after (some v => #v > 0 else no v)", ""),
         ],
     );
 }

@@ -209,6 +209,7 @@ impl<'t, 'a> Definedness<'t, 'a> {
                             .filter_map(|side| self.is_compared(side)),
                     )
                 }
+                FormulaKind::In(sought, table) => self.looks_up(sought, table),
                 _ => None,
             },
             Child::Int(int) => match int.kind() {
@@ -218,9 +219,16 @@ impl<'t, 'a> Definedness<'t, 'a> {
                 }
                 _ => None,
             },
-            Child::Expr(expr) => {
-                as_join(expr).and_then(|(owners, field)| self.reads_field(owners, field))
-            }
+            Child::Expr(expr) => match expr.kind() {
+                ExprKind::Binary(BinaryOp::Join, owners, field) => self.reads_field(owners, field),
+                ExprKind::Binary(BinaryOp::Difference, sought, table) => {
+                    self.looks_up(sought, table)
+                }
+                ExprKind::Binary(BinaryOp::Intersection, left, right) => self
+                    .looks_up(left, right)
+                    .or_else(|| self.looks_up(right, left)),
+                _ => None,
+            },
         }
     }
 
@@ -279,6 +287,20 @@ impl<'t, 'a> Definedness<'t, 'a> {
             .requirements
             .add(Formula::new(is_zero, self.place), refusal);
         Some(is_zero.negated(self.place))
+    }
+
+    /// `nodes & elem.0` and `n -> 0 in elem` read a field of each object that they look for.
+    fn looks_up(&mut self, sought: &Expr, table: &Expr) -> Option<Formula> {
+        let owners = match sought.kind() {
+            ExprKind::Binary(BinaryOp::Product, owners, _) => owners,
+            _ => sought,
+        };
+        // A signature beside a field asks which objects the call kept.
+        let is_reached = self.typing.of(owners).first().origin != Origin::Signature;
+        (owners.arity() == 1 && is_reached).then_some(())?;
+        let field = as_join(table).map_or(table, |(field, _)| field);
+        as_field(in_any_state(field))?;
+        self.reads_field(owners, field)
     }
 
     fn reads_field(&mut self, owners: &Expr, field: &Expr) -> Option<Formula> {

@@ -19,6 +19,8 @@ enum Use {
     Number,
     /// It lists alternatives, as `x in -1 + 0 + 1` does.
     Alternatives,
+    /// A number would do as well as a set, as in `a - b in s` and `a + b = c + d`.
+    Either,
     Other,
 }
 
@@ -37,13 +39,19 @@ pub(super) fn check(
             continue;
         };
         let is_offset = !is_constant(left) && literal(right).is_some_and(|value| value != 0);
-        let used_as = use_of(typing, term, position);
+        let used_as = use_of(typing, term, position, op);
         let is_listing = used_as == Use::Alternatives && op == BinaryOp::Union;
-        if used_as != Use::Number && (!is_offset || is_listing) {
+        let are_both_there = typing.of(left).is_some && typing.of(right).is_some;
+        let is_ambiguous = used_as == Use::Either && are_both_there && !is_constant(operand);
+        if used_as != Use::Number && !is_ambiguous && (!is_offset || is_listing) {
             continue;
         }
         let refusal = not_arithmetic(typing, op, [left, right], operand.span());
-        if is_offset || typing.of(left).is_some && typing.of(right).is_some {
+        if is_ambiguous && op == BinaryOp::Union {
+            return Err(refusal
+                .help("to compare the pairs as sets, write `a + b in c + d and c + d in a + b`"));
+        }
+        if is_offset || are_both_there {
             return Err(refusal);
         }
         // `a + b` of two options is whichever there is.
@@ -54,7 +62,7 @@ pub(super) fn check(
     Ok(requirements)
 }
 
-fn use_of(typing: &mut Typing, term: Child, position: usize) -> Use {
+fn use_of(typing: &mut Typing, term: Child, position: usize, op: BinaryOp) -> Use {
     if position < decls(term).len() {
         return Use::Alternatives;
     }
@@ -62,8 +70,14 @@ fn use_of(typing: &mut Typing, term: Child, position: usize) -> Use {
         Child::Int(int) => matches!(int.kind(), IntKind::SumOf(_)),
         Child::Formula(formula) => match (formula.kind(), position) {
             (FormulaKind::Equal(_, other), 0) | (FormulaKind::Equal(other, _), 1) => {
-                typing.of(other).is_lone()
+                let is_lone = typing.of(other).is_lone();
+                if !is_lone && !is_constant(other) && as_arithmetic(typing, other).is_some() {
+                    return Use::Either;
+                }
+                is_lone
             }
+            // `a + b in s` is the usual way to say that both are in `s`.
+            (FormulaKind::In(..), 0) if op == BinaryOp::Difference => return Use::Either,
             (FormulaKind::In(..), 1) => return Use::Alternatives,
             _ => false,
         },

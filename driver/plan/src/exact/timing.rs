@@ -50,7 +50,7 @@ impl Checker<'_> {
             self.check_old_values(term)?;
         }
         for pair in parts.windows(2) {
-            self.check_brackets(pair[0], pair[1])?;
+            self.check_brackets(pair[0], pair[1], term)?;
         }
         if let Child::Formula(formula) = term
             && let FormulaKind::Call(callee, _) = formula.kind()
@@ -80,7 +80,7 @@ impl Checker<'_> {
     }
 
     /// `after A => B` is `(after A) => B`.
-    fn check_brackets(&self, left: Child, right: Child) -> Result<(), Diagnostic> {
+    fn check_brackets(&self, left: Child, right: Child, whole: Child) -> Result<(), Diagnostic> {
         let (sources, mut last) = (&self.reads.model.sources, left);
         while last.state().is_none()
             && let Some(part) = children(last)
@@ -104,7 +104,12 @@ impl Checker<'_> {
         let (Some(connective), true) = (connective, self.follows_the_call(right)) else {
             return Ok(());
         };
-        let (first, second) = (self.text(children(last)[0].span()), self.text(rest));
+        let (first, mut second) = (self.text(children(last)[0].span()), self.text(rest));
+        if let Child::Formula(formula) = whole
+            && let FormulaKind::IfElse(_, _, otherwise) = formula.kind()
+        {
+            second += &format!(" else {}", self.text(otherwise.span()));
+        }
         Err(Diagnostic::error(format!("`after` ends before this `{connective}`"))
             .label(rest, "so Alloy reads this before the call")
             .label(after, "and only this after it")
