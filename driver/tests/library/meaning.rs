@@ -138,7 +138,7 @@ fn operators_on_sets_are_not_taken_for_arithmetic() {
             ("all i: v.inds | i + #v in v'.inds", ""),
             ("all i: v.inds | x - i in v'.inds", "write `minus[x, i]`"),
             ("all i: v.inds | x + i = #v + #v'", "write `plus[x, i]`"),
-            ("x + #v in #v + x and some v'", ""),
+            ("x + #v' in #v' + x", ""),
             (
                 "v'.elems = v.elems + x and v'.last in x + 1 and #v' >= max[#v + 1]",
                 "",
