@@ -152,8 +152,13 @@ impl Stream for Samples<'_> {
     }
 }
 
-/// Each gives `None` if it stops early.
+/// Each that runs a round gives `None` if it stops early.
 impl Samples<'_> {
+    /// A spec may declare a field more narrowly than its Rust type does.
+    fn fits_the_spec(&self, input: &Heap) -> bool {
+        self.plan.spec.is_none() || meets_precondition(self.plan, input)
+    }
+
     fn splice(
         &self,
         growth: &Growth,
@@ -164,11 +169,10 @@ impl Samples<'_> {
         let generator =
             Generator::new(growth, ceilings, random_for(self.seed, round.samples.start));
         let (count, size) = (round.samples.end - round.samples.start, *round.sizes.end());
-        let mut attempt =
-            |input: &Heap| match self.plan.spec.is_none() || meets_precondition(self.plan, input) {
-                true => visit(input, None),
-                false => ControlFlow::Continue(false),
-            };
+        let mut attempt = |input: &Heap| match self.fits_the_spec(input) {
+            true => visit(input, None),
+            false => ControlFlow::Continue(false),
+        };
         Chain::new(growth, generator)
             .run(count, size, &mut attempt)
             .continue_value()
@@ -194,8 +198,7 @@ impl Samples<'_> {
                 .get(choice)
                 .map(|&other| input.represented(&self.plan.schema, other));
             input = other.as_ref().unwrap_or(input);
-            // A spec may declare a field more narrowly than its Rust type does.
-            if self.plan.spec.is_none() || meets_precondition(self.plan, input) {
+            if self.fits_the_spec(input) {
                 visit(input, None).continue_value()?;
             }
         }
