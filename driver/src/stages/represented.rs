@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use smallscope_plan::Plan;
 
-use super::runner::{Reader, Stream, meets_precondition};
+use super::runner::{Reader, Stream, fits_the_spec};
 use crate::sampling::Ceilings;
 
 /// Gives each input of another stream in all its representations but the usual one.
@@ -23,7 +23,7 @@ impl Stream for Represented<'_> {
                 others.try_for_each(|other| {
                     let input = usual.represented(&plan.schema, other);
                     // A precondition may tell one object from two equal ones.
-                    match plan.spec.is_none() || meets_precondition(plan, &input) {
+                    match fits_the_spec(plan, &input) {
                         true => visit(&input, None).map_continue(drop),
                         false => ControlFlow::Continue(()),
                     }

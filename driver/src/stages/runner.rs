@@ -340,6 +340,11 @@ pub(super) fn meets_precondition(plan: &Plan, heap: &Heap) -> bool {
     plan.admits(heap, Some(JUDGING_STEPS)).unwrap_or(false)
 }
 
+/// For a heap that is valid by its Rust types. A spec may still declare a field more narrowly.
+pub(super) fn fits_the_spec(plan: &Plan, heap: &Heap) -> bool {
+    plan.spec.is_none() || meets_precondition(plan, heap)
+}
+
 /// The names under which a report counts a failure.
 fn causes(plan: Option<&Plan>, incident: Option<&Incident>, broken: &[usize]) -> Vec<String> {
     let names = plan

@@ -11,7 +11,7 @@ use smallscope_translate::{Enumeration, Interrupt, NoSample, Sampler, Work};
 
 use super::batches::Batches;
 use super::bounds::Bounds;
-use super::runner::{Reader, Stream, Visit, meets_precondition};
+use super::runner::{Reader, Stream, Visit, fits_the_spec};
 use super::{Prepared, Task};
 use crate::heaps::bytes_of;
 use crate::sampling::{Ceilings, Chain, Generator, Growth, Round, random_for, rounds, weight};
@@ -152,13 +152,8 @@ impl Stream for Samples<'_> {
     }
 }
 
-/// Each that runs a round gives `None` if it stops early.
+/// Each gives `None` if it stops early.
 impl Samples<'_> {
-    /// A spec may declare a field more narrowly than its Rust type does.
-    fn fits_the_spec(&self, input: &Heap) -> bool {
-        self.plan.spec.is_none() || meets_precondition(self.plan, input)
-    }
-
     fn splice(
         &self,
         growth: &Growth,
@@ -169,7 +164,7 @@ impl Samples<'_> {
         let generator =
             Generator::new(growth, ceilings, random_for(self.seed, round.samples.start));
         let (count, size) = (round.samples.end - round.samples.start, *round.sizes.end());
-        let mut attempt = |input: &Heap| match self.fits_the_spec(input) {
+        let mut attempt = |input: &Heap| match fits_the_spec(self.plan, input) {
             true => visit(input, None),
             false => ControlFlow::Continue(false),
         };
@@ -198,7 +193,7 @@ impl Samples<'_> {
                 .get(choice)
                 .map(|&other| input.represented(&self.plan.schema, other));
             input = other.as_ref().unwrap_or(input);
-            if self.fits_the_spec(input) {
+            if fits_the_spec(self.plan, input) {
                 visit(input, None).continue_value()?;
             }
         }
