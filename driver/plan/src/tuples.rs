@@ -155,7 +155,7 @@ impl<R: Copy> Writer<R> {
                     .children(model.order(order).sig)
                     .map(|value| number(&value))
                     .collect();
-                successors.extend(values.array_windows().map(|&pair| (relation, pair)));
+                successors.extend(values.windows(2).map(|pair| (relation, [pair[0], pair[1]])));
             }
         }
         Self {

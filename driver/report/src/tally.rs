@@ -106,10 +106,12 @@ impl Tally {
     }
 
     pub fn begin_stage(&mut self, name: StageName) -> &mut Stage {
-        self.0.stages.push_mut(Stage {
+        let index = self.0.stages.len();
+        self.0.stages.push(Stage {
             name,
             ..Stage::default()
-        })
+        });
+        &mut self.0.stages[index]
     }
 
     /// The one that was begun last.

@@ -70,9 +70,12 @@ impl Summary {
     /// The verdict in a word or a few, and the counts behind it.
     pub fn outcome(&self) -> (&'static str, String) {
         let inputs = count(self.inputs, "input");
-        let failed_stage = self.failed_stage_beyond_the_scope();
-        let (word, counts) = match (self.failed, self.complete) {
-            (failed, _) if let Some(stage) = failed_stage => {
+        let (word, counts) = match (
+            self.failed,
+            self.complete,
+            self.failed_stage_beyond_the_scope(),
+        ) {
+            (failed, _, Some(stage)) => {
                 let (passed, tried) = (
                     count(self.passed, "input"),
                     stage.counted(self.sequences.is_some()),
@@ -85,8 +88,8 @@ impl Summary {
                     ),
                 )
             }
-            (0, true) if self.kept.skipped > 0 => ("no new failure", self.all_that_passed()),
-            (1.., _) if self.kept.is_replay => (
+            (0, true, _) if self.kept.skipped > 0 => ("no new failure", self.all_that_passed()),
+            (1.., _, _) if self.kept.is_replay => (
                 "FAILED",
                 format!(
                     "replayed {}, {} failed",
@@ -94,13 +97,13 @@ impl Summary {
                     self.failed
                 ),
             ),
-            (0, true) => ("passed", self.all_that_passed()),
-            (0, false) => ("INCOMPLETE", format!("stopped after {inputs}, none failed")),
-            (_, true) if !self.keep_going => (
+            (0, true, _) => ("passed", self.all_that_passed()),
+            (0, false, _) => ("INCOMPLETE", format!("stopped after {inputs}, none failed")),
+            (_, true, _) if !self.keep_going => (
                 "FAILED",
                 format!("stopped at the first counterexample, after {inputs}"),
             ),
-            (failed, complete) => {
+            (failed, complete, _) => {
                 let start = if complete { "" } else { "cut short after " };
                 (
                     "FAILED",

@@ -202,12 +202,12 @@ impl Target for SequenceCheck<'_> {
                         follower.follow_all(&calls)?
                     }
                 };
-                let outcome = outcomes.push_mut(match followed {
+                outcomes.push(match followed {
                     Err(reason) => Replayed::NotRun(reason),
                     Ok(None) => Replayed::Passed,
                     Ok(Some(failed)) => Replayed::Failed(follower.capture(&failed)?.into()),
                 });
-                if matches!(outcome, Replayed::Failed(_)) && !options.keep_going {
+                if matches!(outcomes.last(), Some(Replayed::Failed(_))) && !options.keep_going {
                     break;
                 }
             }

@@ -99,6 +99,7 @@ impl Options {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
+        let samples = self.samples.unwrap_or(0);
         let fault = match self.shard {
             Some(Shard { index, count }) if !(1..=count).contains(&index) => {
                 format!("there is no shard {index}/{count}: shards count from 1")
@@ -106,10 +107,10 @@ impl Options {
             Some(_) if self.budget.is_some() => {
                 "a check with a budget cannot be split into shards, as they would finish different scopes".to_owned()
             }
-            _ if let Some(samples) = self.samples.filter(|&own| own > MAX_SAMPLES) => {
-format!("{samples} samples are too many: the limit is {MAX_SAMPLES}")
-}
-_ if self.skips_saved && self.regressions.is_none() => {
+            _ if samples > MAX_SAMPLES => {
+                format!("{samples} samples are too many: the limit is {MAX_SAMPLES}")
+            }
+            _ if self.skips_saved && self.regressions.is_none() => {
                 "there is no regression file whose inputs could be skipped".to_owned()
             }
             _ => return Ok(()),

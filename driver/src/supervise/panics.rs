@@ -26,7 +26,14 @@ pub(super) fn install_hook() {
                 return previous(info);
             }
             let site = info.location().map(ToString::to_string);
-            note(info.payload_as_str().map(str::to_owned), site);
+            let literal = info
+                .payload()
+                .downcast_ref::<&str>()
+                .map(|&text| text.to_owned());
+            note(
+                literal.or_else(|| info.payload().downcast_ref().cloned()),
+                site,
+            );
         }));
     });
 }

@@ -153,13 +153,14 @@ fn not_arithmetic(typing: &Typing, op: BinaryOp, operands: [&Expr; 2], span: Spa
 /// Refuses `#s`, `no s` and `some s` of what is one atom in a spec and has a length in Rust.
 fn check_size(typing: &mut Typing, term: Child) -> Result<(), Diagnostic> {
     let (operand, is_count) = match term {
-        Child::Int(int) if let IntKind::Cardinality(operand) = int.kind() => (operand, true),
-        Child::Formula(formula)
-            if let FormulaKind::Count(Quantifier::Some | Quantifier::No, operand) =
-                formula.kind() =>
-        {
-            (operand, false)
-        }
+        Child::Int(int) => match int.kind() {
+            IntKind::Cardinality(operand) => (operand, true),
+            _ => return Ok(()),
+        },
+        Child::Formula(formula) => match formula.kind() {
+            FormulaKind::Count(Quantifier::Some | Quantifier::No, operand) => (operand, false),
+            _ => return Ok(()),
+        },
         _ => return Ok(()),
     };
     let (found, sources) = (typing.of(operand), &typing.model.sources);
@@ -193,7 +194,10 @@ fn check_size(typing: &mut Typing, term: Child) -> Result<(), Diagnostic> {
         (Some(Column::String), _) => Err(refusal("a string").help(format!(
             "test for the empty string with `{text} = \"\"`; for more, assert it in Rust, or check a function of its `chars` or `bytes`"
         ))),
-        (Some(Column::Sig(sig)), Some(rust)) if let Some(sig) = rust.layout.rust_sig(sig) => {
+        (Some(Column::Sig(sig)), Some(rust)) => {
+            let Some(sig) = rust.layout.rust_sig(sig) else {
+                return Ok(());
+            };
             let sig = rust.schema.sig(sig);
             let items = sig.fields.iter().find(|field| field.shape.form.is_collection());
             match items.filter(|_| sig.kind == SigKind::Wrapper || is_count && found.is_some) {

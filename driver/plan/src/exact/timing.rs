@@ -244,7 +244,10 @@ impl Checker<'_> {
 
 fn as_var(term: Child) -> Option<VarId> {
     match term {
-        Child::Expr(expr) if let ExprKind::Var { var, .. } = *expr.kind() => Some(var),
+        Child::Expr(expr) => match *expr.kind() {
+            ExprKind::Var { var, .. } => Some(var),
+            _ => None,
+        },
         _ => None,
     }
 }

@@ -280,15 +280,15 @@ impl<'a> Typing<'a> {
                     ..self.union(&then, &otherwise)
                 }
             }
-            E::Comprehension(decls, body) if let Some(set) = as_extreme(decls, body) => {
-                let found = self.of(set);
-                Type {
-                    is_some: found.is_some,
-                    is_functional: true,
-                    ..found.part()
+            E::Comprehension(decls, body) => {
+                if let Some(set) = as_extreme(decls, body) {
+                    let found = self.of(set);
+                    return Type {
+                        is_some: found.is_some,
+                        is_functional: true,
+                        ..found.part()
+                    };
                 }
-            }
-            E::Comprehension(decls, _) => {
                 let (depth, mut found) = (self.depth(), None);
                 for decl in decls {
                     let bound = self.of(&decl.bound).part();

@@ -122,9 +122,10 @@ fn refuse_tautologies(model: &Model, formula: &Formula) -> Result<(), Diagnostic
 
 fn sides(term: Child<'_>) -> Option<[&Expr; 2]> {
     match term {
-        Child::Formula(formula) if let FormulaKind::Equal(left, right) = formula.kind() => {
-            Some([left, right])
-        }
+        Child::Formula(formula) => match formula.kind() {
+            FormulaKind::Equal(left, right) => Some([left, right]),
+            _ => None,
+        },
         _ => None,
     }
 }

@@ -228,7 +228,7 @@ impl Builder<'_> {
         let placed = self.built.placed[object.index()].expect("it was visited");
         let node = self.nodes.get(placed.node);
         assert!(
-            placed.node_type.id == node_type.id,
+            (placed.node_type.id)() == (node_type.id)(),
             "pointers of two types lead to object {}",
             object.0
         );

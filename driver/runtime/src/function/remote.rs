@@ -185,7 +185,11 @@ fn describe(function: Result<Function, SetupError>) {
                 return previous(info);
             }
             let mut bytes = Vec::new();
-            info.payload_as_str().map(str::to_owned).encode(&mut bytes);
+            let literal = info
+                .payload()
+                .downcast_ref::<&str>()
+                .map(|&text| text.to_owned());
+            (literal.or_else(|| info.payload().downcast_ref().cloned())).encode(&mut bytes);
             info.location().map(ToString::to_string).encode(&mut bytes);
             tell(News::Panic, &bytes);
         }));

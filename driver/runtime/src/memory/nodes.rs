@@ -7,7 +7,7 @@ use std::any::TypeId;
 /// What can be done to a node whose type is erased. Each function takes the node's address.
 pub(crate) struct NodeType {
     /// That of the owning pointer.
-    pub id: TypeId,
+    pub id: fn() -> TypeId,
     pub layout: Layout,
     pub read: unsafe fn(*const (), &Shape, &mut Reader<'_>) -> Option<ObjectId>,
     pub needs_drop: bool,

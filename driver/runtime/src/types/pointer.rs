@@ -14,7 +14,7 @@ use std::ptr::{self, NonNull};
 /// The type of a `T` that an `Owner` allocates.
 pub(super) const fn node_type<T: Readable, Owner: 'static>(counts: Option<Counts>) -> NodeType {
     NodeType {
-        id: TypeId::of::<Owner>(),
+        id: TypeId::of::<Owner>,
         layout: Layout::new::<T>(),
         read: read_node::<T>,
         needs_drop: std::mem::needs_drop::<T>(),
