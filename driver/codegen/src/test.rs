@@ -1,12 +1,13 @@
 //! The expansion of `#[smallscope::test]`.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{
-    Error, Expr, FnArg, Ident, ItemFn, Pat, Result, Safety, Signature, Token, parenthesized, token,
+    Error, Expr, FnArg, Generics, Ident, ItemFn, Pat, Result, Safety, Signature, Token, TypeParam,
+    TypeParamBound, WherePredicate, parenthesized, token,
 };
 
 /// A `#[test]` that checks `function`. Each of `arguments` becomes a call of the builder.
@@ -21,6 +22,7 @@ pub fn test(arguments: TokenStream, function: ItemFn) -> Result<TokenStream> {
     } = function;
     modifiers.require_empty()?;
     check_signature(&sig)?;
+    let elements = element_parameters(&sig.generics)?;
     let parameters = sig
         .inputs
         .iter()
@@ -45,14 +47,20 @@ pub fn test(arguments: TokenStream, function: ItemFn) -> Result<TokenStream> {
         FnArg::Typed(typed) if sig.generics.params.is_empty() => Some(&typed.ty),
         _ => None,
     });
+    let [item, zero_sized, large] = ["Item", "ZeroSized", "Large"].map(|name| {
+        let name = format_ident!("{name}");
+        let arguments = (0..elements).map(|_| quote!(#library::probe::#name));
+        quote!(#subject::<#(#arguments),*>)
+    });
+    let instances = (elements > 0).then(|| quote!(.elements(#zero_sized, #large)));
     let (assertions, check) = match start {
         Some(start) => (
             None,
-            quote!(#library::Check::sequences(#title, #start, #subject)),
+            quote!(#library::Check::sequences(#title, #start, #item)),
         ),
         None => (
             Some(quote!(#(#library::__runtime::assert_parameter::<#types, _>();)*)),
-            quote!(#library::Check::new(#title, &[#(#parameters),*], #subject)),
+            quote!(#library::Check::new(#title, &[#(#parameters),*], #item) #instances),
         ),
     };
     Ok(quote! {
@@ -71,14 +79,40 @@ pub fn test(arguments: TokenStream, function: ItemFn) -> Result<TokenStream> {
     })
 }
 
-fn check_signature(signature: &Signature) -> Result<()> {
-    let generics = &signature.generics;
-    if generics.params.len() > generics.lifetimes().count() {
-        return Err(Error::new_spanned(
+/// How many type parameters there are. Each must be bound by `Element`.
+fn element_parameters(generics: &Generics) -> Result<usize> {
+    let is_element = |bound: &TypeParamBound| match bound {
+        TypeParamBound::Trait(bound) => {
+            (bound.path.segments.last()).is_some_and(|last| last.ident == "Element")
+        }
+        _ => false,
+    };
+    let is_bound = |parameter: &&TypeParam| {
+        let clauses = generics
+            .where_clause
+            .iter()
+            .flat_map(|clause| &clause.predicates);
+        let later = clauses.filter_map(|clause| match clause {
+            WherePredicate::Type(own)
+                if parameter.ident == own.bounded_ty.to_token_stream().to_string() =>
+            {
+                Some(&own.bounds)
+            }
+            _ => None,
+        });
+        later.flatten().chain(&parameter.bounds).any(is_element)
+    };
+    let count = generics.type_params().filter(is_bound).count();
+    match count + generics.lifetimes().count() == generics.params.len() {
+        true => Ok(count),
+        false => Err(Error::new_spanned(
             generics,
-            "a check cannot be generic; name the types to test",
-        ));
+            "a check can be generic only over `smallscope::probe::Element`; name the other types to test",
+        )),
     }
+}
+
+fn check_signature(signature: &Signature) -> Result<()> {
     if let Some(keyword) = signature.asyncness {
         return Err(Error::new_spanned(
             keyword,

@@ -44,6 +44,8 @@ pub fn relational(input: TokenStream) -> TokenStream {
 /// | `name = value`, `name(a, b)`, `name` | Any other method, with one argument, several, or `true`. |
 /// | `crate = path` | Where `smallscope` is, if it was renamed. |
 ///
+/// A function that is generic over `T: smallscope::probe::Element` runs at each of those types.
+///
 /// `invariant`, `pre` and `post` also take an array. Other attributes, such as `#[ignore]` and
 /// `#[should_panic]`, apply to the test.
 #[proc_macro_attribute]

@@ -3,11 +3,12 @@
 pub(crate) mod remote;
 
 use crate::describe::Description;
+use crate::probe::run::{Injection, Probed};
 use crate::session::Session;
 use crate::subject::Parameters;
 use crate::{
-    Condition, Cookbook, Describer, Fault, Fields, Heap, Hold, Outcome, Phase, Readable, Schema,
-    SetupError, Subject, memory,
+    Condition, Cookbook, Describer, Fault, Field, Fields, Heap, Hold, Outcome, Phase, Readable,
+    Schema, SetupError, Subject, memory,
 };
 use std::any::TypeId;
 use std::sync::Arc;
@@ -40,6 +41,27 @@ impl Function {
             values,
             run: Arc::new(move |session, before, after| session.run(&function, before, after)),
         })
+    }
+
+    /// Another instance of the same generic function, which takes the same heaps.
+    pub fn instance<M, F: Subject<M>>(&self, function: F) -> Result<Self, SetupError> {
+        let arguments = self.schema().recipes.arguments.iter();
+        let instance = Self::new(&Vec::from_iter(arguments.map(|own| &*own.name)), function)?;
+        let outline = |function: &Self| {
+            let sigs = function.schema().sigs.iter();
+            let of_field = |field: &Field| (field.shape.form.is_collection(), field.shape.target);
+            Vec::from_iter(
+                sigs.map(|sig| (sig.kind, Vec::from_iter(sig.fields.iter().map(of_field)))),
+            )
+        };
+        match outline(self) == outline(&instance) {
+            true => Ok(instance),
+            false => Err(SetupError(format!(
+                "`{}` does not take the inputs of `{}`; where a type holds items, write the `Element` parameter for all of them or for none",
+                instance.schema().recipes.function,
+                self.schema().recipes.function,
+            ))),
+        }
     }
 
     pub fn schema(&self) -> &Schema {
@@ -149,6 +171,17 @@ impl Runner {
     #[inline]
     pub fn run(&mut self, before: &Heap, after: &mut Heap) -> Outcome {
         (self.run)(&mut self.session, before, Some(after))
+    }
+
+    /// Which callback of a probe panics in the runs to come.
+    pub fn inject(&mut self, injection: Option<Injection>) {
+        self.session.injection = injection;
+    }
+
+    /// What the latest run did with probes, if anything.
+    #[inline]
+    pub fn probed(&self) -> Option<&Probed> {
+        self.session.probed.as_ref()
     }
 
     /// Builds the arguments and drops them.

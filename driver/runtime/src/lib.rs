@@ -20,6 +20,7 @@ mod names;
 mod number;
 mod outcome;
 mod passed;
+pub mod probe;
 mod read;
 mod recipe;
 mod relational;

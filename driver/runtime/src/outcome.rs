@@ -56,6 +56,11 @@ pub enum Fault {
         objects: Vec<ObjectId>,
         new: usize,
     },
+    /// A [`probe::Item`](crate::probe::Item) was misused or never dropped. `kind` is a few words.
+    Item {
+        kind: String,
+        message: String,
+    },
     /// The process died or hung, which only another can tell. `kind` is a word or two.
     Crash {
         kind: String,
@@ -68,7 +73,7 @@ impl Fault {
     pub fn has_state_after(&self) -> bool {
         match self {
             Fault::Panic { phase, .. } => *phase == Phase::Drop,
-            Fault::Crash { .. } => false,
+            Fault::Crash { .. } | Fault::Item { .. } => false,
             _ => true,
         }
     }
@@ -94,7 +99,7 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Fault::Panic { phase, message } => write!(f, "panicked {phase}: {message}"),
-            Fault::Crash { message, .. } => f.write_str(message),
+            Fault::Crash { message, .. } | Fault::Item { message, .. } => f.write_str(message),
             Fault::Dangling(_) => f.write_str("left a dangling pointer or index"),
             Fault::SharedBox(_) => f.write_str("left two boxes that own the same node"),
             Fault::Unreadable { reason, .. } => write!(f, "left an unreadable value: {reason}"),

@@ -36,6 +36,8 @@ pub struct Schema {
     pub parameters: Vec<Passing>,
     /// Only a [`Function`](crate::Function)'s schema has any.
     pub recipes: crate::Recipes,
+    /// Whether some type is a [probe](crate::probe) for whose callbacks each input is run again.
+    pub has_probes: bool,
 }
 
 impl Schema {

@@ -4,6 +4,7 @@ use crate::arena::Survey;
 use crate::build::{Boxes, Built};
 use crate::describe::Description;
 use crate::memory::{Audit, Births, Ledger, Nodes, Ours, tracked};
+use crate::probe::run::{self as probes, Injection, Probed};
 use crate::read::Pending;
 use crate::subject::{Owners, Parameters};
 use crate::{
@@ -22,6 +23,12 @@ pub(crate) struct Session {
     pub observer: Option<Box<dyn FnMut(Phase)>>,
     pub reports_leaks: bool,
     pub drops_values: bool,
+    /// The callback that panics in a call.
+    pub injection: Option<Injection>,
+    /// Of the latest call.
+    pub probed: Option<Probed>,
+    /// Whether the latest call left nodes allocated that are nobody's to drop, and may hold items.
+    has_orphans: bool,
     nodes: Nodes,
     built: Built,
     pending: Vec<Pending>,
@@ -41,6 +48,9 @@ impl Session {
             observer: None,
             reports_leaks: true,
             drops_values: true,
+            injection: None,
+            probed: None,
+            has_orphans: false,
             nodes: Nodes::default(),
             built: Built::default(),
             pending: Vec::new(),
@@ -52,6 +62,34 @@ impl Session {
     }
 
     pub fn run<M, F: Subject<M>>(
+        &mut self,
+        function: &F,
+        before: &Heap,
+        after: Option<&mut Heap>,
+    ) -> Outcome {
+        probes::begin(self.injection);
+        self.has_orphans = false;
+        let outcome = self.run_phases(function, before, after);
+        self.end_probes(outcome)
+    }
+
+    #[inline]
+    fn end_probes(&mut self, outcome: Outcome) -> Outcome {
+        let (mut fault, otherwise) = match outcome {
+            Outcome::Failed(fault) => (Some(fault), Outcome::Returned),
+            other => (None, other),
+        };
+        let must_drop_items = self.reports_leaks
+            && self.drops_values
+            && !self.has_orphans
+            && !self.built.has_owning_cycle
+            && !self.built.has_collision;
+        self.probed = probes::end(&mut fault, must_drop_items);
+        fault.map_or(otherwise, Outcome::Failed)
+    }
+
+    #[inline]
+    fn run_phases<M, F: Subject<M>>(
         &mut self,
         function: &F,
         before: &Heap,
@@ -253,7 +291,9 @@ impl Session {
             drop_all();
             self.built.release(&mut self.nodes);
         };
-        tracked(&mut self.ledger, || caught(Phase::Drop, drop_all))?;
+        tracked(&mut self.ledger, || {
+            probes::armed(|| caught(Phase::Drop, drop_all))
+        })?;
         if Audit::is_clean(&self.nodes, &mut self.ledger) {
             return Ok(());
         }
@@ -262,6 +302,7 @@ impl Session {
                 .clean_up(&self.description, &self.nodes, &mut self.ledger, after)
         };
         let leak = caught(Phase::Drop, audit)?;
+        self.has_orphans = leak.is_none() && !Audit::is_clean(&self.nodes, &mut self.ledger);
         let is_reported = self.reports_leaks && !self.built.has_owning_cycle;
         leak.filter(|_| is_reported).map_or(Ok(()), Err)
     }
@@ -298,7 +339,7 @@ impl Session {
     #[inline]
     fn phase<T>(&mut self, phase: Phase, work: impl FnOnce() -> T) -> Result<T, Fault> {
         self.enter(phase);
-        tracked(&mut self.ledger, || caught(phase, work))
+        tracked(&mut self.ledger, || probes::armed(|| caught(phase, work)))
     }
 
     #[inline]

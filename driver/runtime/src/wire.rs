@@ -1,5 +1,6 @@
 //! Bytes for a pipe between two processes that were built from this same source.
 
+use crate::probe::run::{Injection, Probed};
 use crate::{
     Argument, Constructor, Container, Enum, EnumId, Fault, Field, Form, Heap, Hold, IntKind,
     Literal, Member, ObjectId, Outcome, Passing, Phase, Place, Precision, Recipe, Recipes,
@@ -147,7 +148,7 @@ cases! {
     impl for SigId { 0 SigId { 0: index } }
     impl for EnumId { 0 EnumId { 0: index } }
     impl for ObjectId { 0 ObjectId { 0: index } }
-    impl for Schema { 0 Schema { sigs: a, enums: b, parameters: c, recipes: d } }
+    impl for Schema { 0 Schema { sigs: a, enums: b, parameters: c, recipes: d, has_probes: e } }
     impl for Recipes { 0 Recipes { function: a, arguments: b, types: c } }
     impl for Argument { 0 Argument { name: a, passing: b, owner: c } }
     impl for RustType { 0 RustType { name: a, recipe: b } }
@@ -195,6 +196,8 @@ cases! {
         5 Hold::Arena {} 6 Hold::Index { none: none } 7 Hold::Borrow {}
     }
     impl for Phase { 0 Phase::Build {} 1 Phase::Call {} 2 Phase::Read {} 3 Phase::Drop {} }
+    impl for Injection { 0 Injection { 0: code } }
+    impl for Probed { 0 Probed { calls: calls, is_judged: is_judged } }
     impl for Place { 0 Place { object: object, field: field } }
     impl for Outcome { 0 Outcome::Returned {} 1 Outcome::NoValue {} 2 Outcome::Failed { 0: fault } }
     impl for Fault {
@@ -205,6 +208,7 @@ cases! {
         4 Fault::DoubleFree { object: object }
         5 Fault::Leak { objects: objects, new: new }
         6 Fault::Crash { kind: kind, message: message }
+        9 Fault::Item { kind: kind, message: message }
     }
 }
 

@@ -4,6 +4,7 @@ mod as_test;
 mod injecting;
 mod isolation;
 mod overrides;
+mod probes;
 mod regressions;
 mod remote;
 mod sequences;
@@ -50,6 +51,8 @@ use crate::subject::FunctionUnderTest;
 pub struct Check {
     name: String,
     function: Result<Function, SetupError>,
+    /// The function at the other `Element` types.
+    elements: Result<Vec<Function>, SetupError>,
     /// The function again, if it is a validity function to compare with the spec.
     validity: Option<Predicate>,
     settings: Settings,
@@ -68,6 +71,7 @@ impl Check {
         Self {
             name: name.to_owned(),
             function: Function::new(parameters, function),
+            elements: Ok(Vec::new()),
             validity: None,
             settings: Settings::default(),
             options: Options::default(),
@@ -248,9 +252,11 @@ impl Check {
 
     fn task<'a>(&'a self, settings: &'a Settings) -> Result<Task<'a>, Error> {
         let function = self.function.as_ref().map_err(SetupError::clone)?;
+        let mut subject = FunctionUnderTest::new(function, settings, self.validity.as_ref())?;
+        subject.elements = self.elements.as_ref().map_err(SetupError::clone)?;
         Ok(Task {
             name: &self.name,
-            subject: FunctionUnderTest::new(function, settings, self.validity.as_ref())?,
+            subject,
             settings,
             mode: self.validity.as_ref().map_or(Mode::Call, |_| Mode::Compare),
             options: &self.options,

@@ -90,6 +90,7 @@ impl Oracle {
             return Ok(None);
         }
         let failed = Failed {
+            variation: Default::default(),
             before: before.clone(),
             after,
             incident: fault.map(|fault| Incident { fault, site: None }),
@@ -130,6 +131,7 @@ impl Oracle {
             return Ok(None);
         }
         let failed = Failed {
+            variation: Default::default(),
             before,
             after,
             incident,

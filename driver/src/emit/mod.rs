@@ -10,7 +10,7 @@ mod sharing;
 mod values;
 
 use smallscope_runtime::{
-    Heap, Hold, Literal, ObjectId, Passing, Representation, Schema, Value, with_positions,
+    Function, Heap, Hold, Literal, ObjectId, Passing, Representation, Schema, Value, with_positions,
 };
 
 use self::code::Code;
@@ -23,7 +23,10 @@ use smallscope_report::Record;
 
 /// The faults that only smallscope's reading of the state after, or its allocator, can see, and an
 /// exit, which with code 0 would end the test's program as if it had passed.
-const AUDITED: [&str; 6] = [
+const AUDITED: &[&str] = &[
+    "double drop",
+    "use after drop",
+    "invalid item",
     "dangling",
     "shared box",
     "unreadable",
@@ -49,6 +52,8 @@ pub(crate) struct Emitter<'a> {
     pub settings: &'a Settings,
     pub mode: Mode,
     pub origin: &'a Origin,
+    /// The function at the other `Element` types.
+    pub elements: &'a [Function],
 }
 
 impl Emitter<'_> {
@@ -69,9 +74,24 @@ impl Emitter<'_> {
         let home = self.origin.home.clone().or_else(own_crate);
         let mut paths = Paths::new(&home.unwrap_or_default(), &self.schema.recipes.types);
         let mut variables = Variables::default();
-        let (function, definition) = self.function(&record.name, &mut paths, &mut variables);
-        let is_plain =
-            (record.fault.as_ref()).is_some_and(|fault| !AUDITED.contains(&&*fault.kind));
+        let (mut function, definition) = self.function(&record.name, &mut paths, &mut variables);
+        let mut elements = Vec::new();
+        if !self.elements.is_empty() {
+            let name = function.split("::<").next().unwrap_or_default().to_owned();
+            let mut instance = |schema: &Schema| {
+                let full = &schema.recipes.function;
+                format!(
+                    "{name}::{}",
+                    paths.of_type(&full[full.find('<').unwrap_or(full.len())..])
+                )
+            };
+            function = instance(self.schema);
+            elements.extend(self.elements.iter().map(|own| instance(own.schema())));
+        }
+        // Probes do their work only within a check.
+        let is_plain = !self.schema.has_probes
+            && record.preamble.is_none()
+            && (record.fault.as_ref()).is_some_and(|fault| !AUDITED.contains(&&*fault.kind));
         let mut heap = with_positions(self.schema, heap)?;
         let representation = heap.representation();
         let mut alias = None;
@@ -93,7 +113,12 @@ impl Emitter<'_> {
         body.push(format!("// When this test was written: {headline}"));
         body.push(match is_plain {
             true => self.call(&function, &arguments),
-            false => self.judged_call(record, &function, self.given(&arguments, representation)),
+            false => self.judged_call(
+                record,
+                &function,
+                &elements,
+                self.given(&arguments, representation),
+            ),
         });
         let sections = [paths.imports(), Vec::from_iter(definition), body];
         let sections = sections.iter().filter(|lines| !lines.is_empty());
@@ -165,7 +190,13 @@ impl Emitter<'_> {
     }
 
     /// The spec is the only statement of what is right, so the test has it judge the one call.
-    fn judged_call(&self, record: &Record, function: &str, given: Code) -> String {
+    fn judged_call(
+        &self,
+        record: &Record,
+        function: &str,
+        elements: &[String],
+        given: Code,
+    ) -> String {
         let settings = self.settings;
         let names = self
             .schema
@@ -183,6 +214,7 @@ impl Emitter<'_> {
             record.name,
             names.collect::<Vec<_>>()
         )];
+        calls.extend((!elements.is_empty()).then(|| format!(".elements({})", elements.join(", "))));
         calls.extend(settings.spec.as_ref().map(|spec| match spec {
             SpecSource::File(path) => format!(".spec({:?})", path.to_string_lossy()),
             SpecSource::Text { name, text } => {

@@ -130,6 +130,9 @@ impl Paths {
         let mut segments = module.split("::");
         match segments.next().unwrap_or(module) {
             "std" | "core" | "alloc" => format!("std::{}", segments.next().unwrap_or_default()),
+            "smallscope_runtime" if segments.next() == Some("probe") => {
+                "smallscope::probe".to_owned()
+            }
             "smallscope_runtime" => "smallscope".to_owned(),
             own if Some(own) == self.home.split("::").next() => {
                 format!("crate{}", escaped(&module[own.len()..]))

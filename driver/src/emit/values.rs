@@ -149,6 +149,7 @@ impl<'a> Speller<'a> {
                 let text = super::collections::text(self.heap.text(text));
                 format!("{}::from({text})", self.paths.of_constructor(name))
             }
+            (Value::Int(key), "Item") => format!("{}::new({key})", self.paths.of_constructor(name)),
             (Value::Int(int), "bool") => (int != 0).to_string(),
             (Value::Int(int), "char") => {
                 format!("{:?}", char::from_u32(int as u32).unwrap_or_default())

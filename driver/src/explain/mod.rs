@@ -11,7 +11,7 @@ use smallscope_report::{Binding, Counterexample, Datum, Failure, Fault, Quote, R
 use smallscope_runtime::{self as runtime, Heap, ObjectId, Place, SigId};
 
 pub(crate) use self::trace::{Rejection, capture_trace, explain_step, sequence_schema};
-use crate::subject::Incident;
+use crate::subject::{Incident, Variation};
 use crate::supervise::wire_struct;
 
 /// One input, and what came of running it.
@@ -22,9 +22,11 @@ pub(crate) struct Failed {
     pub incident: Option<Incident>,
     /// The obligations that do not hold.
     pub broken: Vec<usize>,
+    /// The run of the input that this is.
+    pub variation: Variation,
 }
 
-wire_struct! { Failed { before, after, incident, broken } }
+wire_struct! { Failed { before, after, incident, broken, variation } }
 
 impl Failed {
     pub fn is_failure(&self) -> bool {
@@ -69,6 +71,7 @@ pub(crate) fn capture(
         output: None,
         test: None,
         trace: None,
+        preamble: failed.variation.preamble(),
     }))
 }
 

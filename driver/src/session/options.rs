@@ -44,6 +44,7 @@ pub(crate) struct Options {
     pub from_scope: Option<usize>,
     pub budget: Option<Duration>,
     pub emits_tests: bool,
+    pub injects_panics: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -76,6 +77,7 @@ impl Default for Options {
             from_scope: None,
             budget: None,
             emits_tests: false,
+            injects_panics: true,
         }
     }
 }
@@ -86,6 +88,11 @@ impl Options {
             0 => std::thread::available_parallelism().map_or(1, usize::from),
             threads => threads,
         }
+    }
+
+    /// For how many callbacks of its probes an input is run again, where a stage allows `most`.
+    pub fn most_injections(&self, most: u64) -> u64 {
+        if self.injects_panics { most } else { 0 }
     }
 
     pub fn start_clock(&self) -> Interrupt {

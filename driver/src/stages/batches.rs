@@ -23,6 +23,7 @@ const CUBES_PER_SHARE: usize = 32;
 const MAX_CUBES: usize = 1 << 16;
 /// The samples of a batch are alike, so after this many the rest would be too costly to judge too.
 const UNJUDGED_SAMPLES: u64 = 3;
+const INJECTIONS_OF_A_SAMPLE: u64 = 3;
 /// After a size that was this quick, the next is not worth a second worker.
 const QUICK: Duration = Duration::from_millis(5);
 
@@ -142,6 +143,11 @@ impl<'a> Batches<'a> {
                 } else {
                     u64::MAX
                 },
+                most_injections: options.most_injections(if self.shrinks {
+                    INJECTIONS_OF_A_SAMPLE
+                } else {
+                    u64::MAX
+                }),
                 report: Detail::Counts(options.max_counterexamples),
                 interrupt,
             };

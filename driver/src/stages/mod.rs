@@ -84,7 +84,7 @@ impl<'a> Task<'a> {
         let run = |supervisor: &mut Supervisor<Results>| {
             supervisor.run(Listed::batch(&[input]), supervise::Mode::Full)
         };
-        let mut results = self.with_lists(None, &self.options.limits, interrupt, run)?;
+        let mut results = self.with_lists(None, &self.options.limits, 0, interrupt, run)?;
         Ok(results.each.pop().flatten())
     }
 
@@ -93,6 +93,7 @@ impl<'a> Task<'a> {
         &self,
         plan: Option<&Plan>,
         limits: &supervise::Limits,
+        most_injections: u64,
         interrupt: &Interrupt,
         drive: impl FnOnce(&mut Supervisor<Results>) -> T,
     ) -> T {
@@ -104,6 +105,7 @@ impl<'a> Task<'a> {
             ceilings: &Ceilings::default(),
             keep_going: self.options.keep_going,
             most_unjudged: u64::MAX,
+            most_injections: self.options.most_injections(most_injections),
             report: Detail::EachInput,
             interrupt,
         };
@@ -227,12 +229,17 @@ impl Target for FunctionCheck<'_> {
                 &*batch[0].plan,
                 Vec::from_iter(batch.iter().map(|own| &own.heap)),
             );
-            let results =
-                (self.task).with_lists(Some(plan), &options.limits, interrupt, |own| {
+            let results = (self.task).with_lists(
+                Some(plan),
+                &options.limits,
+                u64::MAX,
+                interrupt,
+                |own| {
                     let results = own.run(Listed::batch(&heaps), supervise::Mode::Full);
                     replay.output = own.output();
                     results
-                })?;
+                },
+            )?;
             for run in &results.each {
                 replay.outcomes.push(match run {
                     None => Replayed::NotRun(NO_INPUT.to_owned()),
@@ -326,6 +333,7 @@ impl Target for FunctionCheck<'_> {
             settings: task.settings,
             mode: task.mode,
             origin: task.origin,
+            elements: task.subject.elements,
         };
         let heap = restore(task.schema(), &record.before).ok();
         (heap.and_then(|heap| emitter.test(record, &heap)))

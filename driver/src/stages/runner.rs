@@ -11,7 +11,7 @@ use super::filter::{Filter, Filtering, Verdict};
 use crate::explain::Failed;
 use crate::judge::Judge;
 use crate::sampling::Ceilings;
-use crate::subject::{Caller, Execution, FunctionUnderTest, Incident};
+use crate::subject::{Caller, Execution, FunctionUnderTest, Incident, Variation};
 use crate::supervise::{Beacon, Job, Outcomes, Work, Worker, is_exhaustion, wire_struct};
 
 /// Beyond the scope, an input that takes the evaluator more steps than this is too costly to judge.
@@ -66,6 +66,8 @@ pub(crate) struct Runner<'a> {
     pub keep_going: bool,
     /// A batch is left after this many inputs that are too costly to judge.
     pub most_unjudged: u64,
+    /// An input is run again for at most this many of its callbacks, with that one panicking.
+    pub most_injections: u64,
     pub report: Detail,
     pub interrupt: &'a Interrupt,
 }
@@ -184,6 +186,7 @@ impl Work<Results> for Runner<'_> {
             judge: self.plan.map(Judge::new),
             filtering: self.filter.map(Filtering::new),
             after: Heap::default(),
+            varied: Heap::default(),
             results: Results::default(),
             was_valid: false,
         };
@@ -233,6 +236,9 @@ impl Work<Results> for Runner<'_> {
     }
 }
 
+/// How a variation failed: by an incident, or by breaking these obligations.
+type Failure = (Variation, Option<Incident>, Vec<usize>);
+
 /// One worker's state.
 struct Trial<'a> {
     runner: &'a Runner<'a>,
@@ -241,6 +247,8 @@ struct Trial<'a> {
     judge: Option<Judge<'a>>,
     filtering: Option<Filtering<'a>>,
     after: Heap,
+    /// The state after a variation.
+    varied: Heap,
     results: Results,
     /// Whether the function returned on the latest heap.
     was_valid: bool,
@@ -284,14 +292,23 @@ impl Trial<'_> {
                 return Ok(());
             }
         }
+        let mut variation = Variation::default();
         let execution = match &job.crash {
             None => self.caller.execute(before, &mut self.after),
-            Some(crash) => Execution::Failed(Box::new(Incident::new(crash.fault.clone()))),
+            Some(crash) => {
+                variation = Variation::of_step(crash.step);
+                Execution::Failed(Box::new(Incident::new(crash.fault.clone())))
+            }
         };
         self.beacon.enter(None);
         self.was_valid = matches!(execution, Execution::Returned);
+        let probed = self.caller.probed(0).copied();
+        let judge = self
+            .judge
+            .as_mut()
+            .filter(|_| probed.is_none_or(|own| own.is_judged));
 
-        let (incident, broken): (_, &[usize]) = match (execution, &mut self.judge, revision) {
+        let (mut incident, mut broken): (_, &[usize]) = match (execution, judge, revision) {
             (Execution::Returned, None, _) => (None, &[]),
             (Execution::Returned, Some(judge), Some(revision)) => {
                 (None, judge.broken_in_turn(before, revision, &self.after)?)
@@ -306,7 +323,14 @@ impl Trial<'_> {
                 return Ok(());
             }
         };
+        let varied;
+        let has_variations = probed.is_some() || !self.runner.subject.elements.is_empty();
+        if has_variations && incident.is_none() && broken.is_empty() {
+            varied = self.first_failing_variation(before)?.unwrap_or_default();
+            (variation, incident, broken) = (varied.0, varied.1, &varied.2);
+        }
         let failed = || Failed {
+            variation,
             before: before.clone(),
             after: self.after.clone(),
             incident: incident.clone(),
@@ -332,6 +356,74 @@ impl Trial<'_> {
             }
         }
         Ok(())
+    }
+
+    /// For an input whose plain run has just passed. A failure leaves its own state after.
+    fn first_failing_variation(&mut self, before: &Heap) -> Result<Option<Failure>, Error> {
+        let mut failure = None;
+        'elements: for element in 0..=self.runner.subject.elements.len() {
+            if element > 0 {
+                match self.run_variation(
+                    Variation {
+                        element,
+                        injection: None,
+                    },
+                    before,
+                )? {
+                    ControlFlow::Continue(true) => {}
+                    ControlFlow::Continue(false) => continue,
+                    ControlFlow::Break(own) => {
+                        failure = Some(own);
+                        break;
+                    }
+                }
+            }
+            let calls = self
+                .caller
+                .probed(element)
+                .map(|own| own.calls)
+                .unwrap_or_default();
+            for injection in calls.injections(self.runner.most_injections).map(Some) {
+                failure = self
+                    .run_variation(Variation { element, injection }, before)?
+                    .break_value();
+                if failure.is_some() {
+                    break 'elements;
+                }
+            }
+        }
+        self.beacon.begin_step(0);
+        if failure.is_some() {
+            std::mem::swap(&mut self.after, &mut self.varied);
+        }
+        Ok(failure)
+    }
+
+    /// Unless it fails, says whether the heap was an input.
+    fn run_variation(
+        &mut self,
+        variation: Variation,
+        before: &Heap,
+    ) -> Result<ControlFlow<Failure, bool>, Error> {
+        self.beacon.begin_step(variation.step());
+        let execution = self.caller.vary(variation, before, &mut self.varied);
+        self.beacon.enter(None);
+        let is_judged = self
+            .caller
+            .probed(variation.element)
+            .is_none_or(|own| own.is_judged);
+        Ok(match (execution, &mut self.judge) {
+            (Execution::Failed(incident), _) => {
+                ControlFlow::Break((variation, Some(*incident), Vec::new()))
+            }
+            (Execution::Returned, Some(judge)) if is_judged => {
+                match judge.broken(before, &self.varied)? {
+                    [] => ControlFlow::Continue(true),
+                    broken => ControlFlow::Break((variation, None, broken.to_vec())),
+                }
+            }
+            (other, _) => ControlFlow::Continue(matches!(other, Execution::Returned)),
+        })
     }
 }
 

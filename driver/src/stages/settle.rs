@@ -15,6 +15,9 @@ use crate::session::Search;
 use crate::stop::Stop;
 use crate::supervise::{Mode, is_exhaustion};
 
+/// Shrinking tries many inputs, and some are large.
+const INJECTIONS_IN_SHRINKING: u64 = 48;
+
 impl Batches<'_> {
     /// Decides about the costly input of `results`, or shrinks its failure. Returns the counts, and
     /// the position at which the batch goes on.
@@ -116,18 +119,24 @@ impl Batches<'_> {
         let is_unconstrained =
             plan.spec.is_none() && Growth::new(&plan.schema, values).is_tree_shaped();
         let mut filtering = self.filter.map(Filtering::new);
-        (self.task).with_lists(Some(plan), &self.limits(), interrupt, |supervisor| {
-            work(values, &mut |candidate, mode| {
-                let verdict = filtering.as_mut().map(|own| own.verdict(candidate));
-                if verdict.is_some_and(|verdict| !matches!(verdict, Ok(Verdict::Run)))
-                    || !is_unconstrained && !meets_precondition(plan, candidate)
-                {
-                    return Ok(None);
-                }
-                let mut results = supervisor.run(Listed::batch(&[candidate]), mode)?;
-                Ok(results.each.pop().flatten().filter(Failed::is_failure))
-            })
-        })
+        (self.task).with_lists(
+            Some(plan),
+            &self.limits(),
+            INJECTIONS_IN_SHRINKING,
+            interrupt,
+            |supervisor| {
+                work(values, &mut |candidate, mode| {
+                    let verdict = filtering.as_mut().map(|own| own.verdict(candidate));
+                    if verdict.is_some_and(|verdict| !matches!(verdict, Ok(Verdict::Run)))
+                        || !is_unconstrained && !meets_precondition(plan, candidate)
+                    {
+                        return Ok(None);
+                    }
+                    let mut results = supervisor.run(Listed::batch(&[candidate]), mode)?;
+                    Ok(results.each.pop().flatten().filter(Failed::is_failure))
+                })
+            },
+        )
     }
 }
 

@@ -2,16 +2,19 @@
 
 use smallscope_plan::Error;
 use smallscope_plan::settings::Settings;
+use smallscope_runtime::probe::run::Probed;
 use smallscope_runtime::{
     Fault, Function, Heap, ObjectId, Outcome, Phase, Predicate, Runner, Value,
 };
 
-use super::Incident;
+use super::{Incident, Variation};
 use crate::supervise::{self, panics};
 
 #[derive(Clone, Copy)]
 pub(crate) struct FunctionUnderTest<'a> {
     pub function: &'a Function,
+    /// The function again at the other `Element` types, if it is generic.
+    pub elements: &'a [Function],
     preconditions: &'a [Predicate],
     /// If set, it is asked in place of the call, as a structure that it rejects may not be safe to drop.
     validity: Option<&'a Predicate>,
@@ -32,7 +35,8 @@ pub(crate) enum Execution {
 /// One for each worker.
 pub(crate) struct Caller<'a> {
     subject: FunctionUnderTest<'a>,
-    runner: Runner,
+    /// One for each `Element` type, and so usually just one.
+    runners: Vec<Runner>,
 }
 
 impl<'a> FunctionUnderTest<'a> {
@@ -44,6 +48,7 @@ impl<'a> FunctionUnderTest<'a> {
         (settings.rust_pres.iter()).try_for_each(|predicate| function.accepts(predicate))?;
         Ok(Self {
             function,
+            elements: &[],
             preconditions: &settings.rust_pres,
             validity,
             allows_leaks: settings.allows_leaks,
@@ -52,7 +57,17 @@ impl<'a> FunctionUnderTest<'a> {
     }
 
     pub fn caller(self) -> Result<Caller<'a>, Error> {
-        let mut runner = Runner::new(self.function)?;
+        let functions = [self.function].into_iter().chain(self.elements);
+        Ok(Caller {
+            subject: self,
+            runners: functions
+                .map(|own| self.runner(own))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn runner(self, function: &Function) -> Result<Runner, Error> {
+        let mut runner = Runner::new(function)?;
         runner.drop_values(self.drops_values);
         runner.report_leaks(!self.allows_leaks);
         match (supervise::phase_observer(), supervise::scratch_dir()) {
@@ -65,26 +80,34 @@ impl<'a> FunctionUnderTest<'a> {
             }),
             (None, _) => {}
         }
-        Ok(Caller {
-            subject: self,
-            runner,
-        })
+        Ok(runner)
     }
 }
 
 impl Caller<'_> {
     pub fn limit_memory(&mut self, bytes: usize) {
-        self.runner.limit_memory(bytes);
+        (self.runners.iter_mut()).for_each(|runner| runner.limit_memory(bytes));
     }
 
     /// Leaves the state after the call in `after`.
     #[inline]
     pub fn execute(&mut self, before: &Heap, after: &mut Heap) -> Execution {
-        match panics::quietly(|| self.call(before, after)) {
-            Ok(execution) => execution,
-            Err(fault) if fault.is_assumption() => Execution::RuledOut,
-            Err(fault) => Execution::Failed(Box::new(Incident::new(fault))),
-        }
+        Execution::of(panics::quietly(|| self.call(before, after)))
+    }
+
+    /// What the latest run at this `Element` type did with probes.
+    #[inline]
+    pub fn probed(&self, element: usize) -> Option<&Probed> {
+        self.runners[element].probed()
+    }
+
+    /// Runs an input again, which has met the preconditions.
+    pub fn vary(&mut self, variation: Variation, before: &Heap, after: &mut Heap) -> Execution {
+        let runner = &mut self.runners[variation.element];
+        runner.inject(variation.injection);
+        let outcome = panics::quietly(|| runner.run(before, after));
+        runner.inject(None);
+        Execution::of(returned(outcome))
     }
 
     #[inline]
@@ -105,11 +128,7 @@ impl Caller<'_> {
             }
             return Ok(Execution::Returned);
         }
-        match self.runner.run(before, after) {
-            Outcome::Returned => Ok(Execution::Returned),
-            Outcome::NoValue => Ok(Execution::NotAnInput),
-            Outcome::Failed(fault) => Err(fault),
-        }
+        returned(self.runners[0].run(before, after))
     }
 
     /// A fault here must not show an earlier input's state after.
@@ -119,7 +138,27 @@ impl Caller<'_> {
         before: &Heap,
         after: &mut Heap,
     ) -> Result<Option<bool>, Fault> {
-        (self.runner.holds(predicate, before))
+        (self.runners[0].holds(predicate, before))
             .inspect_err(|_| after.reset(self.subject.function.schema()))
+    }
+}
+
+impl Execution {
+    #[inline]
+    fn of(result: Result<Self, Fault>) -> Self {
+        match result {
+            Ok(execution) => execution,
+            Err(fault) if fault.is_assumption() => Execution::RuledOut,
+            Err(fault) => Execution::Failed(Box::new(Incident::new(fault))),
+        }
+    }
+}
+
+#[inline]
+fn returned(outcome: Outcome) -> Result<Execution, Fault> {
+    match outcome {
+        Outcome::Returned => Ok(Execution::Returned),
+        Outcome::NoValue => Ok(Execution::NotAnInput),
+        Outcome::Failed(fault) => Err(fault),
     }
 }

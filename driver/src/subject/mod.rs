@@ -2,11 +2,13 @@
 
 mod function;
 mod object;
+mod variation;
 
 use smallscope_runtime::Fault;
 
 pub(crate) use self::function::{Caller, Execution, FunctionUnderTest};
 pub(crate) use self::object::{Object, ObjectUnderTest, object_under_test};
+pub(crate) use self::variation::Variation;
 use crate::output::shortened;
 use crate::supervise::{panics, wire_struct};
 
@@ -33,7 +35,7 @@ impl Incident {
 
     pub fn kind(&self) -> &str {
         match &self.fault {
-            Fault::Crash { kind, .. } => kind,
+            Fault::Crash { kind, .. } | Fault::Item { kind, .. } => kind,
             Fault::Panic { .. } => "panic",
             Fault::Dangling(_) => "dangling",
             Fault::SharedBox(_) => "shared box",

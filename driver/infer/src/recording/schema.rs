@@ -44,6 +44,7 @@ pub fn schema(header: &Header, all: &Types) -> Result<Schema, String> {
         rust_values: own.rust_values.clone(),
     };
     let schema = Schema {
+        has_probes: false,
         sigs,
         enums: all.enums.iter().map(plain).collect(),
         parameters: header

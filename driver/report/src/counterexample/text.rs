@@ -63,7 +63,10 @@ impl Record {
                 .iter()
                 .map(|own| format!("in the input, {own}")),
         );
-        lines.join("\n")
+        match &self.preamble {
+            Some(preamble) => format!("{preamble} {}", lines.join("\n")),
+            None => lines.join("\n"),
+        }
     }
 }
 

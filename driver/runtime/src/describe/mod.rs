@@ -241,6 +241,10 @@ impl Describer {
         self.observed_inputs = self.observed.len();
     }
 
+    pub(crate) fn note_probe(&mut self) {
+        self.schema.has_probes = true;
+    }
+
     pub(crate) fn note_shared(&mut self, block: Layout) {
         if !self.shared_layouts.contains(&block) {
             self.shared_layouts.push(block);

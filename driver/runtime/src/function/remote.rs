@@ -70,7 +70,7 @@ impl Function {
                 session.ledger.limit,
                 [session.reports_leaks, session.drops_values, after.is_some()],
             );
-            let mut outcome = None;
+            let (mut outcome, injection) = (None, session.injection);
             let mut hear = |news, mut bytes: &[u8]| match news {
                 News::Phase => {
                     if let Some((observe, phase)) =
@@ -85,6 +85,7 @@ impl Function {
                 ),
                 News::Reply => {
                     let decoded = Outcome::decode(&mut bytes);
+                    session.probed = Wire::decode(&mut bytes).flatten();
                     let read = after
                         .as_mut()
                         .map_or(Some(()), |after| after.decode_from(&mut bytes));
@@ -94,6 +95,7 @@ impl Function {
             REQUEST.with_borrow_mut(|request| {
                 request.clear();
                 limit.encode(request);
+                injection.encode(request);
                 switches.iter().for_each(|switch| switch.encode(request));
                 before.encode(request);
                 // SAFETY: the caller's promise.
@@ -217,6 +219,7 @@ impl Guest {
 
     fn run(&mut self, mut request: &[u8]) -> Option<()> {
         self.runner.limit_memory(Wire::decode(&mut request)?);
+        self.runner.inject(Wire::decode(&mut request)?);
         self.runner.report_leaks(Wire::decode(&mut request)?);
         self.runner.drop_values(Wire::decode(&mut request)?);
         let is_call = bool::decode(&mut request)?;
@@ -227,6 +230,7 @@ impl Guest {
         };
         self.reply.clear();
         outcome.encode(&mut self.reply);
+        self.runner.probed().copied().encode(&mut self.reply);
         self.after.encode(&mut self.reply);
         tell(News::Reply, &self.reply);
         Some(())

@@ -80,7 +80,7 @@ pub(super) fn read_shared_slice<'a, T: Readable>(
     reader: &mut Reader<'a>,
 ) -> Value {
     reader.hides_owners |= !T::KIND.is_scalar();
-    reader.list(items, |item, reader| [read_atom(item, shape, reader)])
+    super::read_slice(items, shape, reader)
 }
 
 macro_rules! shared_slices {

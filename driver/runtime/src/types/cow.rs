@@ -1,6 +1,7 @@
 //! `Cow`, which a spec sees as what it would own.
 
 use super::collection::{describe_shared_slice, read_shared_slice};
+use crate::probe::run::unwatched;
 use crate::{
     Builder, Container, Cookbook, Describer, HasValues, Kind, Literal, Readable, Reader, Recipe,
     Relational, Representation, Scalar, Shape, Value, untracked,
@@ -80,7 +81,9 @@ impl<T: Relational + Clone> Relational for Cow<'static, [T]> {
     fn build(value: &Value, builder: &mut Builder<'_>) -> Self {
         // Objects are never borrowed: they would stay allocated, and count as leaked.
         match builder.representation() == Representation::Borrowed && T::KIND.is_scalar() {
-            true => Cow::Borrowed(untracked(|| Vec::<T>::build(value, builder).leak())),
+            true => Cow::Borrowed(unwatched(|| {
+                untracked(|| Vec::<T>::build(value, builder).leak())
+            })),
             false => Cow::Owned(Vec::build(value, builder)),
         }
     }

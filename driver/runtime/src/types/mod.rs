@@ -51,6 +51,14 @@ fn read_in<'a, T: Readable>(
     }
 }
 
+pub(crate) fn read_slice<'a, T: Readable>(
+    items: &'a [T],
+    shape: &Shape,
+    reader: &mut Reader<'a>,
+) -> Value {
+    reader.list(items, |item, reader| [read_atom(item, shape, reader)])
+}
+
 pub(crate) fn describe_atom<T: Readable>(describer: &mut Describer) -> Shape {
     describe_in::<T>(T::KIND.is_atom(), describer)
 }
