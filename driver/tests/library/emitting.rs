@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
+use smallscope::probe::{Element, Item, Iter, Large, ZeroSized};
 use smallscope::{Check, Relational};
 
 use crate::support::{List, Testing};
@@ -335,4 +336,31 @@ mod shadowing {
         // When this test was written: panicked in the call: nested
         unpack(outer, tag);
     }
+}
+
+fn drops_by_address<T: Element>(items: Iter<T>) {
+    if items.items().as_ptr_range().is_empty() {
+        std::mem::forget(items);
+    }
+}
+
+#[test]
+fn probes_are_run_by_a_check() {
+    let check = Check::new("probed", &["items"], drops_by_address::<Item>);
+    let check = check.elements(drops_by_address::<ZeroSized>, drops_by_address::<Large>);
+    assert_emits(check, "probed_regression");
+}
+
+#[test]
+#[should_panic = "with zero-sized items, 1 item was never dropped"]
+#[rustfmt::skip]
+fn probed_regression() {
+    use smallscope::probe::{Hint, Item, Iter, Large, ZeroSized};
+
+    let items: Iter<Item> = Iter::new(vec![Item::new(0)], Hint::Exact);
+    // When this test was written: with zero-sized items, 1 item was never dropped
+    smallscope::Check::new("probed", &["items"], drops_by_address::<Item>)
+        .elements(drops_by_address::<ZeroSized>, drops_by_address::<Large>)
+        .scope(3)
+        .assert_on((items,));
 }
