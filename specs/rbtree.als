@@ -1,4 +1,4 @@
--- A set of integers in a red-black tree with parent links.
+-- A set of keys in a red-black tree with parent links.
 -- The Rust types supply the signatures Tree, Node and Color.
 
 fun child: Node -> Node { left + right }

@@ -6,7 +6,8 @@ use crate::demo::{Demo, demo, sequences};
 #[cfg(unix)]
 use crate::posix;
 use crate::{
-    avl, btree, conference, dlist, expr, heap, ins, list, lru, meta, rbtree, rctree, union_find,
+    avl, btree, conference, dlist, expr, heap, ins, list, lru, meta, rbtree, rctree, sort,
+    union_find,
 };
 
 /// One line for each demo, in the order of the table.
@@ -24,6 +25,10 @@ pub const DEMOS: &[Demo] = &[
     demo("ins::lookup_corrected", 3, Pass, ins::checks::lookup_corrected).in_paper(16, 16, 6),
     demo("meta::solve", 2, Pass, meta::checks::solve),
     demo("meta::solve_without_separator", 2, Fail, meta::checks::solve_without_separator).in_paper(12, 6, 30),
+    demo("sort::quicksort", 6, Pass, sort::checks::quicksort),
+    demo("sort::quicksort_skipping_after_ties", 6, Fail, sort::checks::quicksort_skipping_after_ties),
+    demo("rbtree::insert_any_key", 7, Pass, rbtree::checks::insert_any_key),
+    demo("rbtree::remove_any_key", 7, Pass, rbtree::checks::remove_any_key),
     demo("dlist::insert", 4, Pass, dlist::checks::insert),
     demo("dlist::remove", 4, Pass, dlist::checks::remove),
     demo("dlist::split_off", 4, Pass, dlist::checks::split_off),

@@ -20,6 +20,7 @@ pub mod posix;
 pub mod rbtree;
 pub mod rctree;
 mod sets;
+pub mod sort;
 pub mod union_find;
 
 pub use demo::{Demo, Expected, PaperRow};

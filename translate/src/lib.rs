@@ -23,7 +23,7 @@ mod symmetry;
 #[cfg(test)]
 mod tests;
 
-pub use bounds::{Cell, Tuple, TupleId};
+pub use bounds::{Cell, CellKind, Tuple, TupleId};
 pub use conflict::conflict;
 pub use dimacs::Dimacs;
 pub use enumerate::{Cube, Enumeration, Layer, Solution, Stats, Walker};
@@ -31,6 +31,6 @@ pub use error::Error;
 pub use interrupt::Interrupt;
 pub use oracle::{Claim, Example, Oracle};
 pub use parallel::in_order;
-pub use problem::{Domain, Problem, Unmeasured};
+pub use problem::{Domain, Patterns, Problem, Unmeasured};
 pub use sample::{NoSample, Sample, Sampler, Work};
 pub use solve::{Solved, is_satisfiable_within, solve};

@@ -22,6 +22,19 @@ pub struct Problem {
     /// Top-level signatures of which the facts let only one tuple hold each atom, as with a `Box`.
     /// Knowing so spares the solver a proof.
     pub owned: Vec<SigId>,
+    pub patterns: Patterns,
+}
+
+/// Integers that the facts and goals only compare with each other, so that one instance stands for
+/// all that differ from it only in which integers those are.
+#[derive(Clone, Debug, Default)]
+pub struct Patterns {
+    /// Fields, each with a column, whose domains are `0..n`. Together they hold an integer only if
+    /// they hold each smaller one, which leaves one instance for each way to order them.
+    pub ranked: Vec<(FieldId, usize)>,
+    /// Functional fields whose last column has a domain of one integer. An instance holds that one,
+    /// but the facts and goals see a different integer in each tuple.
+    pub distinct: Vec<FieldId>,
 }
 
 /// A top-level signature of which the measure has only some children. An instance of size `n` has at
@@ -63,6 +76,7 @@ impl Problem {
             measure,
             unmeasured: Vec::new(),
             owned: Vec::new(),
+            patterns: Patterns::default(),
         }
     }
 

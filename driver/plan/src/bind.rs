@@ -145,7 +145,12 @@ impl Binder<'_> {
             }
         }
         let body = substitution.formula(body);
-        crate::opaque::refuse_misuse(self.spelling.schema, self.model, self.layout, [&body])?;
+        crate::opaque::refuse_misuse(
+            self.spelling.schema,
+            self.model,
+            self.layout,
+            bounds.iter().chain([&body]),
+        )?;
         Ok((bounds, body))
     }
 

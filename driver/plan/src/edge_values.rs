@@ -118,6 +118,7 @@ fn edge_numbers(schema: &Schema, target: Target, literals: &BTreeSet<i128>) -> V
             .chain(ends)
             .chain(literals)
             .collect(),
+        _ if target.is_relative() => vec![0],
         // A length, an index or an offset is useful near the sizes in use, and costly far from them.
         Target::Int {
             kind: IntKind::Size,
@@ -151,7 +152,7 @@ impl SlotValues {
     /// A value for an input of about `size` objects and items. `random` gives uniform bits.
     pub fn draw(&self, size: usize, random: &mut dyn FnMut() -> u64) -> Literal {
         let edge = self.edges[below(self.edges.len(), random)].clone();
-        if self.fixed.is_some() || below(5, random) == 0 {
+        if self.fixed.is_some() || !self.target.is_relative() && below(5, random) == 0 {
             return edge;
         }
         let small = below(size + 2, random) as i128;
@@ -176,6 +177,7 @@ impl SlotValues {
                 is_non_zero,
             } => {
                 let magnitude = match kind {
+                    IntKind::Key | IntKind::Token => below(2 * size + 2, random) as i128,
                     IntKind::Size => random_size(size, random),
                     _ => random_magnitude(small, max, random),
                 };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use smallscope_runtime::{Form, Hold, Schema, Shape, SigId, SigKind};
+use smallscope_runtime::{Form, Hold, Schema, Shape, SigId, SigKind, Target};
 
 use super::slots::{Slot, input_slots};
 use super::unknown_name;
@@ -147,6 +147,16 @@ impl Extent {
     /// How many values `slot` holds at most, in all its owners.
     pub fn places(&self, schema: &Schema, slot: &Slot) -> usize {
         (self.objects(schema, slot.owner)).saturating_mul(self.items(slot))
+    }
+
+    /// How many values of a type an input holds at most, in all its fields.
+    pub fn places_for(&self, schema: &Schema, target: Target) -> usize {
+        let of_variant = |variant: SigId| {
+            let own = |slot: &Slot| slot.owner == variant && slot.shape.target == target;
+            total((input_slots(schema).filter(own)).map(|slot| self.places(schema, &slot)))
+        };
+        let owners = [SigId::CALL].into_iter().chain(scoped_types(schema));
+        total(owners.filter_map(|owner| variants(schema, owner).map(of_variant).max()))
     }
 
     /// For a variant, the objects of its enum.

@@ -5,9 +5,10 @@ use alloy_lite::{Atom, AtomValue, Relation, SigId as ModelSig, Universe};
 use smallscope_runtime::{
     self as runtime, Form, Heap, ObjectId, Schema, SigId, SigKind, Target, Value,
 };
-use smallscope_translate::{Cell, Layer, Solution, Tuple, TupleId};
+use smallscope_translate::{Cell, CellKind, Layer, Solution, Tuple, TupleId};
 
 use crate::Plan;
+use crate::patterns::normalize;
 
 /// What an atom stands for in a field.
 #[derive(Clone, Copy)]
@@ -56,12 +57,25 @@ pub struct Meanings<'p> {
     by_cell: Vec<Option<CellTarget>>,
     strings: Vec<String>,
     atoms: usize,
+    /// The solver gives all tokens one number, so each heap gives them their own.
+    has_tokens: bool,
 }
 
 impl<'p> Meanings<'p> {
     pub fn new(plan: &'p Plan, layer: &Layer) -> Self {
         let mut meanings = Self::of_tuples(plan, layer.universe(), layer.tuples());
-        meanings.by_cell = (layer.open_cells().map(|cell| meanings.target_of(cell))).collect();
+        // A token that comes or goes renumbers the others, as does a pointer that moves.
+        let renumbers = |cell: &Cell| {
+            let tokens = &plan.problem.patterns.distinct;
+            let is_token = |&tuple: &TupleId| {
+                let relation = layer.tuples()[tuple.index()].relation;
+                matches!(relation, Relation::Field(field) if tokens.contains(&field))
+            };
+            meanings.has_tokens
+                && (cell.kind == CellKind::Pointer || cell.options.iter().flatten().any(is_token))
+        };
+        let target = |cell| meanings.target_of(cell).filter(|_| !renumbers(cell));
+        meanings.by_cell = layer.open_cells().map(target).collect();
         meanings
     }
 
@@ -70,6 +84,7 @@ impl<'p> Meanings<'p> {
         let meanings = Self::of_tuples(plan, universe, tuples);
         let mut heaps = Heaps::new(&meanings);
         heaps.rebuild((0..tuples.len()).map(TupleId::new));
+        normalize(&plan.schema, &mut heaps.heap);
         heaps.heap
     }
 
@@ -110,6 +125,7 @@ impl<'p> Meanings<'p> {
             by_cell: Vec::new(),
             strings,
             atoms: universe.len(),
+            has_tokens: !plan.problem.patterns.distinct.is_empty(),
         }
     }
 
@@ -316,6 +332,9 @@ impl<'m> Heaps<'m> {
             }
         }
         self.sorted = sorted;
+        if meanings.has_tokens {
+            normalize(meanings.schema, &mut self.heap);
+        }
     }
 
     fn put(&mut self, owner: ObjectId, field: usize, place: Place, value: Value) {

@@ -25,6 +25,7 @@ mod minimum;
 mod mismatch;
 mod opaque;
 pub mod ownership;
+pub mod patterns;
 mod precondition;
 mod problem;
 pub mod ranges;

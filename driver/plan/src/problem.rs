@@ -7,7 +7,7 @@ use alloy_lite::{
     AtomValue, Child, ExprKind, Formula, Integers, Model, Multiplicity, Relation, Scope, SigScope,
 };
 use smallscope_runtime::{Form, Literal, Schema, SigId, Target};
-use smallscope_translate::{Domain, Problem, Unmeasured};
+use smallscope_translate::{Domain, Patterns, Problem, Unmeasured};
 
 use super::extent::{self, Extent};
 use super::layout::Layout;
@@ -95,6 +95,17 @@ impl ProblemBuilder<'_> {
             measure: self.measure(),
             unmeasured: self.unmeasured(),
             owned: self.owned(),
+            patterns: self.patterns(ranges),
+        }
+    }
+
+    fn patterns(&self, ranges: &[Range]) -> Patterns {
+        let field = |range: &Range| self.layout.field_of(&range.slot);
+        let ranked = ranges.iter().filter(|range| range.is_ranked);
+        let tokens = (ranges.iter()).filter(|range| range.slot.shape.target.is_token());
+        Patterns {
+            ranked: Vec::from_iter(ranked.map(|range| (field(range), range.slot.column()))),
+            distinct: tokens.map(field).collect(),
         }
     }
 
@@ -105,7 +116,10 @@ impl ProblemBuilder<'_> {
             .map(|range| Domain {
                 field: self.layout.field_of(&range.slot),
                 column: range.slot.column(),
-                values: range.values.iter().map(atom_value).collect(),
+                values: match range.slot.shape.target.is_token() {
+                    true => vec![AtomValue::Int(0)],
+                    false => range.values.iter().map(atom_value).collect(),
+                },
             });
         let sequences = self
             .extent

@@ -15,10 +15,12 @@ use crate::{Error, Plan};
 pub struct Range<'s> {
     pub slot: Slot<'s>,
     pub values: BTreeSet<Literal>,
-    /// Whether the user chose the values, and so nothing may add to them.
+    /// Whether nothing may add to the values: the user chose them, or they are keys or tokens.
     pub is_chosen: bool,
     /// Whether the solver may be asked for its bounds.
     pub finds_bounds: bool,
+    /// Whether it holds keys, of which the inputs have each order once.
+    pub is_ranked: bool,
 }
 
 impl Range<'_> {
@@ -48,7 +50,11 @@ impl Range<'_> {
 
     /// The values as Rust writes them.
     pub fn describe(&self) -> String {
-        describe(&self.values, self.slot.shape.target)
+        match self.slot.shape.target {
+            target if target.is_key() => "every order".to_owned(),
+            target if target.is_token() => "distinct tokens".to_owned(),
+            target => describe(&self.values, target),
+        }
     }
 }
 
@@ -65,12 +71,38 @@ pub fn initial<'s>(
         .used_slots(schema)
         .filter(|slot| slot.shape.sig().is_none());
     let range = |slot: Slot<'s>| {
+        if slot.shape.target.is_relative() && !settings.stage_values.contains_key(&slot.id()) {
+            return of_keys_or_tokens(schema, slot, extent);
+        }
         // A set or a map needs a different value for each of its items.
         let are_distinct = slot.is_key || *slot.form() == Form::Set;
         let distinct = if are_distinct { extent.items(&slot) } else { 0 };
         of_slot(schema, slot, settings, settings.scope.max(distinct))
     };
     scalars.map(range).collect()
+}
+
+/// As many values as an input has places for the type, so that all of them can differ.
+fn of_keys_or_tokens<'s>(
+    schema: &Schema,
+    slot: Slot<'s>,
+    extent: &Extent,
+) -> Result<Range<'s>, Error> {
+    let target = slot.shape.target;
+    let places = extent.places_for(schema, target);
+    if target.is_key() && places > MAX_VALUES {
+        let message = format!(
+            "an input can hold {places} keys, and the limit is {MAX_VALUES}; lower the scope"
+        );
+        return Err(Error::new(message).of_the_scope());
+    }
+    Ok(Range {
+        slot,
+        values: defaults(schema, target, places.clamp(1, MAX_VALUES)),
+        is_chosen: true,
+        finds_bounds: false,
+        is_ranked: target.is_key(),
+    })
 }
 
 /// The ranges that `plan` has. It was made from `schema` and `settings`.
@@ -105,6 +137,11 @@ fn check_setting(schema: &Schema, name: &str, values: &[Literal]) -> Result<(), 
             names,
         ));
     }
+    if scalars().any(|slot| slot.is_named(schema, name) && slot.shape.target.is_relative()) {
+        return Err(Error::new(format!(
+            "`{name}` holds keys or tokens, which cannot be given values"
+        )));
+    }
     if values.len() > MAX_VALUES {
         return Err(Error::new(format!(
             "`{name}` is given more than {MAX_VALUES} values"
@@ -127,6 +164,7 @@ pub(crate) fn of_slot<'s>(
             values: values.clone(),
             is_chosen: true,
             finds_bounds: false,
+            is_ranked: false,
         });
     }
     let target = slot.shape.target;
@@ -161,6 +199,7 @@ pub(crate) fn of_slot<'s>(
         values,
         is_chosen: chosen.is_some(),
         finds_bounds: settings.finds_bounds,
+        is_ranked: false,
     })
 }
 

@@ -3,6 +3,7 @@
 use smallscope_runtime::{IntKind, Literal};
 
 use crate::settings::{MAX_VALUES, Settings};
+use crate::slots::input_slots;
 use crate::usage::Usage;
 use crate::{EdgeValues, Error, Plan, ranges};
 
@@ -26,6 +27,11 @@ pub fn plan(
     let mut settings = settings.clone();
     settings.finds_bounds = false;
     settings.scope = size.min(MAX_VALUES);
+    // A gap between keys does no harm in a sample, and ruling it out would slow the search.
+    for slot in input_slots(&scope_plan.schema).filter(|slot| slot.shape.target.is_key()) {
+        let keys = ranges::defaults(&scope_plan.schema, slot.shape.target, size + RANDOM_VALUES);
+        settings.stage_values.insert(slot.id(), keys);
+    }
     let plain = Plan::new(&scope_plan.schema, &settings, scope_plan.mode)?;
     let usage = Usage::of_precondition(&plain);
     for mut range in ranges::of_plan(&plain.schema, &plain, &settings)? {

@@ -44,9 +44,9 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Makes plans give the slot of `range` exactly its values.
+    /// Makes plans give the slot of `range` exactly its values. Keys and tokens follow the scope.
     pub(crate) fn fix(&mut self, range: &Range) {
-        if !range.is_enumerated() {
+        if !range.is_enumerated() && !range.slot.shape.target.is_relative() {
             self.stage_values
                 .insert(range.slot.id(), range.values.clone());
         }

@@ -92,7 +92,7 @@ pub fn is_primitive(name: &str, target: Target) -> bool {
         } => Target::int(min, max),
         other => other,
     };
-    primitive(name).map(by_width) == Some(by_width(target))
+    !target.is_relative() && primitive(name).map(by_width) == Some(by_width(target))
 }
 
 fn primitive(name: &str) -> Option<Target> {

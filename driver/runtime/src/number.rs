@@ -12,6 +12,10 @@ pub enum IntKind {
     /// `u128`. A heap holds it `as i128`, so a value above `i128::MAX` is negative there, and lies
     /// outside the target's `min..=max`. A spec cannot read such a value.
     U128,
+    /// `probe::Key`: only its order among the other keys of an input means anything.
+    Key,
+    /// `probe::Token`: it differs from the other tokens of an input.
+    Token,
 }
 
 impl Target {
@@ -30,6 +34,19 @@ impl Target {
             Target::Int { kind, .. } => Some(kind),
             _ => None,
         }
+    }
+
+    pub fn is_key(self) -> bool {
+        self.int_kind() == Some(IntKind::Key)
+    }
+
+    pub fn is_token(self) -> bool {
+        self.int_kind() == Some(IntKind::Token)
+    }
+
+    /// Whether it is a key or a token, whose number only relates it to the others in an input.
+    pub fn is_relative(self) -> bool {
+        self.is_key() || self.is_token()
     }
 
     /// Whether `Value::Int(int)` is a value of this type.

@@ -35,6 +35,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "probe/injection.rs",
     "probe/item.rs",
     "probe/iter.rs",
+    "probe/key.rs",
     "probe/mod.rs",
     "probe/register.rs",
     "probe/run.rs",

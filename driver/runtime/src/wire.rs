@@ -189,7 +189,7 @@ cases! {
         0 Target::Int { min: a, max: b, kind: c, is_non_zero: d } 1 Target::Bool {} 2 Target::Char {} 3 Target::String {}
         4 Target::Enum { 0: id } 5 Target::Sig { 0: id } 6 Target::Float { 0: precision }
     }
-    impl for IntKind { 0 IntKind::Plain {} 1 IntKind::Size {} 2 IntKind::U128 {} }
+    impl for IntKind { 0 IntKind::Plain {} 1 IntKind::Size {} 2 IntKind::U128 {} 3 IntKind::Key {} 4 IntKind::Token {} }
     impl for Precision { 0 Precision::Single {} 1 Precision::Double {} }
     impl for Hold {
         0 Hold::Inline {} 1 Hold::Box {} 2 Hold::Rc {} 3 Hold::Weak {} 4 Hold::Raw {}

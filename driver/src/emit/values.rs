@@ -167,6 +167,9 @@ impl<'a> Speller<'a> {
                 );
                 format!("{}::new({int}).unwrap()", self.paths.of_constructor(name))
             }
+            (Value::Int(int), "Key" | "Token") => {
+                format!("{}::new({int})", self.paths.of_constructor(name))
+            }
             (Value::Int(index), "Ordering") => {
                 let variant = ["Less", "Equal", "Greater"][index as usize];
                 format!("{}::{variant}", self.paths.of_constructor(name))

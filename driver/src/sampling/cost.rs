@@ -232,6 +232,7 @@ pub(crate) fn weight(heap: &Heap) -> usize {
 /// How far a number is from zero.
 fn magnitude(site: &Site) -> u128 {
     match (site.value, site.target) {
+        (_, target) if target.is_relative() => 0,
         (Value::Int(code), Target::Float(precision)) => {
             (precision.float(code)).map_or(0, |float| float.value().abs().ceil() as u128)
         }

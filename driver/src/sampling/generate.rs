@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
+use smallscope_plan::patterns::normalize;
 use smallscope_runtime::{Form, Heap, Literal, ObjectId, Shape, SigId, SigKind, Target, Value};
 
 use super::growth::{MOST_LINKS, MOST_OBJECTS};
@@ -99,6 +100,7 @@ impl<'a> Generator<'a> {
         if std::mem::take(&mut self.has_orphans) {
             self.heap = reachable(self.growth.schema, &self.heap);
         }
+        normalize(self.growth.schema, &mut self.heap);
         let is_allowed = |sig: SigId| self.room_for(sig).is_some();
         self.growth
             .schema

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rustc_hash::FxHashSet;
 use smallscope_plan::EdgeValues;
+use smallscope_plan::patterns::normalize;
 use smallscope_runtime::{Form, Heap, Literal, ObjectId, Schema, Target, Value};
 
 use super::cost::weight;
@@ -74,6 +75,7 @@ impl<'a> Shrinker<'a> {
         }
         let mut candidate = self.best.clone();
         change(&mut candidate);
+        normalize(self.schema, &mut candidate);
         let candidate = reachable(self.schema, &candidate);
         let cost = weight(&candidate);
         self.work = self.work.saturating_sub(cost);
@@ -95,7 +97,7 @@ impl<'a> Shrinker<'a> {
         if self.attempt(&change)? {
             return Ok(true);
         }
-        let is_counter = |site: &Site| site.index.is_none() && site.target.int_kind().is_some();
+        let is_counter = |site: &Site| site.index.is_none() && is_number(site.target);
         let mut counters = if self.work > 0 {
             self.scalars()
         } else {
@@ -239,7 +241,9 @@ impl<'a> Shrinker<'a> {
 
     fn scalars(&self) -> Vec<Site> {
         let mut sites = sites(self.schema, &self.best);
-        sites.retain(|site| matches!(site.value, Value::Int(_) | Value::Text(_)));
+        sites.retain(|site| {
+            matches!(site.value, Value::Int(_) | Value::Text(_)) && !site.target.is_token()
+        });
         sites
     }
 
@@ -288,7 +292,7 @@ impl<'a> Shrinker<'a> {
         if self.make_simplest(&sites)? {
             return Ok(());
         }
-        sites.retain(|site| site.target.int_kind().is_some() && !self.is_fixed(site));
+        sites.retain(|site| is_number(site.target) && !self.is_fixed(site));
         let int = |site: &Site| match site.value {
             Value::Int(int) if !site.target.is_wrapped(int) => int,
             _ => i128::MAX,
@@ -389,6 +393,10 @@ impl<'a> Shrinker<'a> {
             }),
         }
     }
+}
+
+fn is_number(target: Target) -> bool {
+    target.int_kind().is_some() && !target.is_relative()
 }
 
 /// Bisects between zero, which passes, and `int`, which fails.

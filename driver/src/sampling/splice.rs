@@ -6,6 +6,7 @@
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
+use smallscope_plan::patterns::normalize;
 use smallscope_runtime::{Form, Heap, ObjectId, Value};
 
 use super::{Generator, Growth, weight};
@@ -89,6 +90,7 @@ impl<'a> Chain<'a> {
             _ => (self.pick(), fresh),
         };
         self.graft(&mut host, &donor)?;
+        normalize(self.growth.schema, &mut host);
         Some(reachable(self.growth.schema, &host))
     }
 

@@ -17,7 +17,12 @@ pub(super) struct Bounds<'p> {
 impl<'p> Bounds<'p> {
     pub fn new(plan: &'p Plan) -> Self {
         let mut domains = vec![Vec::new(); plan.schema.sigs.len()];
-        for domain in &plan.problem.domains {
+        let problem = &plan.problem;
+        let is_of_tokens = |domain: &Domain| {
+            problem.patterns.distinct.contains(&domain.field)
+                && domain.column == problem.model.field(domain.field).columns.len()
+        };
+        for domain in problem.domains.iter().filter(|own| !is_of_tokens(own)) {
             if let Some((owner, field)) = plan.layout.rust_field(&plan.model, domain.field) {
                 domains[owner.index()].push((field, domain));
             }

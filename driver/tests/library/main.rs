@@ -12,6 +12,7 @@ mod integers;
 mod isolation;
 mod meaning;
 mod ownership;
+mod patterns;
 mod probes;
 mod ranges;
 mod refusals;

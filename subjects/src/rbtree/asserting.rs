@@ -19,7 +19,7 @@ impl Tree {
     }
 
     fn assert_path_to(&self, key: i32) {
-        let (mut parent, mut next) = (None::<Handle>, self.root.map(Handle));
+        let (mut parent, mut next) = (None::<Handle<i32>>, self.root.map(Handle));
         debug_assert!(next.is_none() == (self.len == 0));
         while let Some(node) = next {
             debug_assert!(node.parent() == parent);

@@ -1,4 +1,4 @@
-//! A set of integers in a red-black tree with parent links.
+//! A set of keys in a red-black tree with parent links.
 
 mod asserting;
 pub(crate) mod checks;
@@ -10,9 +10,13 @@ use std::cmp::Ordering;
 use node::{Color, Handle, Link, Side};
 use smallscope::Relational;
 
-#[derive(Default, Relational)]
-pub struct Tree {
-    root: Link,
+/// The tree that most demos check.
+pub type Tree = TreeOf<i32>;
+
+#[derive(Relational)]
+#[relational(rename = "Tree")]
+pub struct TreeOf<K: Copy + Ord> {
+    root: Link<K>,
     len: usize,
 }
 
@@ -24,9 +28,9 @@ struct Paints {
 }
 
 /// Where a node hangs: below a parent, or at the root.
-type Place = Option<(Handle, Side)>;
+type Place<K> = Option<(Handle<K>, Side)>;
 
-impl Tree {
+impl<K: Copy + Ord> TreeOf<K> {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -35,12 +39,12 @@ impl Tree {
         self.len == 0
     }
 
-    pub fn contains(&self, key: i32) -> bool {
+    pub fn contains(&self, key: K) -> bool {
         self.search(key).is_ok()
     }
 
     /// Returns whether the key is new.
-    pub fn insert(&mut self, key: i32) -> bool {
+    pub fn insert(&mut self, key: K) -> bool {
         let Err(place) = self.search(key) else {
             return false;
         };
@@ -52,19 +56,19 @@ impl Tree {
     }
 
     /// Returns whether the key was there.
-    pub fn remove(&mut self, key: i32) -> bool {
+    pub fn remove(&mut self, key: K) -> bool {
         let (red, black) = (Color::Red, Color::Black);
         self.remove_with(key, Paints { red, black })
     }
 
     /// Faulty: the rebalancing paints red for black, and black for red.
-    pub fn remove_swapped_colors(&mut self, key: i32) -> bool {
+    pub fn remove_swapped_colors(&mut self, key: K) -> bool {
         let (red, black) = (Color::Black, Color::Red);
         self.remove_with(key, Paints { red, black })
     }
 
     /// The node that holds `key`, or the place where it would go.
-    fn search(&self, key: i32) -> Result<Handle, Place> {
+    fn search(&self, key: K) -> Result<Handle<K>, Place<K>> {
         let (mut place, mut next) = (None, self.root.map(Handle));
         while let Some(node) = next {
             let side = match key.cmp(&node.key()) {
@@ -77,7 +81,7 @@ impl Tree {
         Err(place)
     }
 
-    fn hang(&mut self, place: Place, node: Option<Handle>) {
+    fn hang(&mut self, place: Place<K>, node: Option<Handle<K>>) {
         if let Some((parent, side)) = place {
             return parent.set_child(side, node);
         }
@@ -88,7 +92,7 @@ impl Tree {
     }
 
     /// Moves `node` down to `side`, and returns the child that takes its place.
-    fn rotate(&mut self, node: Handle, side: Side) -> Handle {
+    fn rotate(&mut self, node: Handle<K>, side: Side) -> Handle<K> {
         let riser = node.child(side.other()).expect("a child to rotate up");
         self.hang(node.place(), Some(riser));
         node.set_child(side.other(), riser.child(side));
@@ -96,7 +100,7 @@ impl Tree {
         riser
     }
 
-    fn rebalance_after_insert(&mut self, mut node: Handle) {
+    fn rebalance_after_insert(&mut self, mut node: Handle<K>) {
         while let Some((mut parent, side)) = node.place() {
             if !parent.is_red() {
                 return;
@@ -119,7 +123,7 @@ impl Tree {
         node.paint(Color::Black);
     }
 
-    fn remove_with(&mut self, key: i32, paints: Paints) -> bool {
+    fn remove_with(&mut self, key: K, paints: Paints) -> bool {
         let Ok(mut node) = self.search(key) else {
             return false;
         };
@@ -143,7 +147,7 @@ impl Tree {
     }
 
     /// Every path through `place` is one black node short.
-    fn rebalance_after_remove(&mut self, mut place: Place, paints: Paints) {
+    fn rebalance_after_remove(&mut self, mut place: Place<K>, paints: Paints) {
         while let Some((parent, near)) = place {
             let far = near.other();
             if let Some(sibling) = red_child(parent, far) {
@@ -173,13 +177,19 @@ impl Tree {
     }
 }
 
-impl Drop for Tree {
+impl<K: Copy + Ord> Default for TreeOf<K> {
+    fn default() -> Self {
+        Self { root: None, len: 0 }
+    }
+}
+
+impl<K: Copy + Ord> Drop for TreeOf<K> {
     fn drop(&mut self) {
         free_subtree(self.root.take().map(Handle));
     }
 }
 
-fn free_subtree(top: Option<Handle>) {
+fn free_subtree<K: Copy + Ord>(top: Option<Handle<K>>) {
     if let Some(node) = top {
         free_subtree(node.child(Side::Left));
         free_subtree(node.child(Side::Right));
@@ -188,11 +198,11 @@ fn free_subtree(top: Option<Handle>) {
     }
 }
 
-fn red_child(node: Handle, side: Side) -> Option<Handle> {
+fn red_child<K: Copy + Ord>(node: Handle<K>, side: Side) -> Option<Handle<K>> {
     node.child(side).filter(|child| child.is_red())
 }
 
-fn leftmost(mut node: Handle) -> Handle {
+fn leftmost<K: Copy + Ord>(mut node: Handle<K>) -> Handle<K> {
     while let Some(left) = node.child(Side::Left) {
         node = left;
     }

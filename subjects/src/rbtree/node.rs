@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 
 use smallscope::Relational;
 
-pub(super) type Link = Option<NonNull<Node>>;
+pub(super) type Link<K> = Option<NonNull<Node<K>>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Relational)]
 pub(super) enum Color {
@@ -14,12 +14,12 @@ pub(super) enum Color {
 
 #[derive(Relational)]
 #[relational(unsafe(valid_pointers))]
-pub(super) struct Node {
-    left: Link,
-    right: Link,
-    parent: Link,
+pub(super) struct Node<K> {
+    left: Link<K>,
+    right: Link<K>,
+    parent: Link<K>,
     color: Color,
-    key: i32,
+    key: K,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,10 +40,10 @@ impl Side {
 /// A live node of a tree that the caller has borrowed. The tree frees a node only once no link
 /// leads to it, and holds no reference into one between calls of these methods.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Handle(pub(super) NonNull<Node>);
+pub(super) struct Handle<K>(pub(super) NonNull<Node<K>>);
 
-impl Handle {
-    pub(super) fn new_red_leaf(key: i32) -> Handle {
+impl<K: Copy + Eq> Handle<K> {
+    pub(super) fn new_red_leaf(key: K) -> Self {
         Handle(NonNull::from(Box::leak(Box::new(Node {
             left: None,
             right: None,
@@ -60,16 +60,16 @@ impl Handle {
         drop(unsafe { Box::from_raw(self.0.as_ptr()) });
     }
 
-    fn with<T>(self, access: impl FnOnce(&mut Node) -> T) -> T {
+    fn with<T>(self, access: impl FnOnce(&mut Node<K>) -> T) -> T {
         // SAFETY: the node is live, and no closure in this file touches a second node.
         access(unsafe { &mut *self.0.as_ptr() })
     }
 
-    pub(super) fn key(self) -> i32 {
+    pub(super) fn key(self) -> K {
         self.with(|node| node.key)
     }
 
-    pub(super) fn set_key(self, key: i32) {
+    pub(super) fn set_key(self, key: K) {
         self.with(|node| node.key = key);
     }
 
@@ -85,20 +85,20 @@ impl Handle {
         self.color() == Color::Red
     }
 
-    pub(super) fn parent(self) -> Option<Handle> {
+    pub(super) fn parent(self) -> Option<Self> {
         self.with(|node| node.parent).map(Handle)
     }
 
-    pub(super) fn set_parent(self, parent: Option<Handle>) {
+    pub(super) fn set_parent(self, parent: Option<Self>) {
         self.with(|node| node.parent = parent.map(|parent| parent.0));
     }
 
-    pub(super) fn child(self, side: Side) -> Option<Handle> {
+    pub(super) fn child(self, side: Side) -> Option<Self> {
         self.with(|node| *node.link(side)).map(Handle)
     }
 
     /// Links both ways.
-    pub(super) fn set_child(self, side: Side, child: Option<Handle>) {
+    pub(super) fn set_child(self, side: Side, child: Option<Self>) {
         self.with(|node| *node.link(side) = child.map(|child| child.0));
         if let Some(child) = child {
             child.set_parent(Some(self));
@@ -106,15 +106,15 @@ impl Handle {
     }
 
     /// The parent, and the side of it on which this node hangs.
-    pub(super) fn place(self) -> Option<(Handle, Side)> {
+    pub(super) fn place(self) -> Option<(Self, Side)> {
         let parent = self.parent()?;
         let is_left = parent.child(Side::Left) == Some(self);
         Some((parent, if is_left { Side::Left } else { Side::Right }))
     }
 }
 
-impl Node {
-    fn link(&mut self, side: Side) -> &mut Link {
+impl<K> Node<K> {
+    fn link(&mut self, side: Side) -> &mut Link<K> {
         match side {
             Side::Left => &mut self.left,
             Side::Right => &mut self.right,

@@ -26,7 +26,7 @@ impl Tree {
     }
 }
 
-fn subtree(keys: &[i32], steps: &mut Iter<(usize, bool)>) -> Option<Handle> {
+fn subtree(keys: &[i32], steps: &mut Iter<(usize, bool)>) -> Option<Handle<i32>> {
     keys.first()?;
     let &(left, is_red) = steps.next()?;
     let node = Handle::new_red_leaf(keys[left]);
@@ -36,7 +36,11 @@ fn subtree(keys: &[i32], steps: &mut Iter<(usize, bool)>) -> Option<Handle> {
     Some(node)
 }
 
-fn black_height(top: Option<Handle>, parent: Option<Handle>, keys: &mut Vec<i32>) -> usize {
+fn black_height(
+    top: Option<Handle<i32>>,
+    parent: Option<Handle<i32>>,
+    keys: &mut Vec<i32>,
+) -> usize {
     let Some(node) = top else { return 0 };
     assert!(node.parent() == parent);
     assert!(!(node.is_red() && parent.is_some_and(Handle::is_red)));

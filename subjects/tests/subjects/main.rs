@@ -15,6 +15,7 @@ mod meta;
 mod posix;
 mod rbtree;
 mod rctree;
+mod sort;
 mod union_find;
 
 use smallscope::{Check, Counterexample, Report};

@@ -53,6 +53,19 @@ fn insert_and_remove_pass_on_every_tree() {
 }
 
 #[test]
+fn with_keys_each_tree_has_one_input_for_each_key_and_each_gap() {
+    let of_size = |nodes| {
+        (0..4)
+            .map(|height| trees(nodes, height, false))
+            .sum::<u64>()
+            * (2 * nodes + 1)
+    };
+    for name in ["rbtree::insert_any_key", "rbtree::remove_any_key"] {
+        crate::passes(name, 8, (0..=8).map(of_size).sum());
+    }
+}
+
+#[test]
 fn swapped_colors_fail_alike_on_any_number_of_threads() {
     let [one, several] = [1, 4].map(|threads| {
         demo("rbtree::remove_swapped_colors")

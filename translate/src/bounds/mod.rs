@@ -8,14 +8,15 @@ pub use cells::{Cell, CellKind};
 pub use pools::{Pool, pools_of};
 pub use table::{Table, Tuple, TupleId};
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use alloy_lite::{Atom, AtomValue, Instance, Universe};
+use alloy_lite::{Atom, AtomValue, Instance, Relation, Universe};
 
 use crate::Problem;
-use crate::error::Result;
-use crate::limits::MAX_TUPLES;
+use crate::error::{Error, Result};
+use crate::limits::{MAX_ATOMS, MAX_TUPLES};
 use crate::symmetry::{Plan, Ranking};
 
 pub struct Bounds {
@@ -36,24 +37,32 @@ impl Bounds {
 
     /// Refuses bounds of more than `max_tuples` tuples.
     pub fn within(problem: &Problem, plan: Plan, max_tuples: usize) -> Result<Self> {
-        let mut universe = Universe::default();
-        let mut pools = Vec::new();
+        let (mut objects, mut pools) = (Universe::default(), Vec::new());
         for pool in plan.pools {
-            let first = universe.len();
-            (0..pool.atoms).for_each(|_| _ = universe.add(AtomValue::Object));
-            pools.push((pool, first..universe.len()));
+            let first = objects.len();
+            (0..pool.atoms).for_each(|_| _ = objects.add(AtomValue::Object));
+            pools.push((pool, first..objects.len()));
         }
-        let ints = problem
-            .scope
-            .integers
-            .values()
-            .into_iter()
-            .map(AtomValue::Int);
-        let strings = problem.scope.strings.iter().cloned().map(AtomValue::Str);
-        ints.chain(strings)
-            .for_each(|value| _ = universe.add(value));
+        let with_literals = |ints: &BTreeSet<i128>| {
+            let mut universe = objects.clone();
+            let strings = problem.scope.strings.iter().cloned().map(AtomValue::Str);
+            let literals = ints.iter().copied().map(AtomValue::Int).chain(strings);
+            literals.for_each(|value| _ = universe.add(value));
+            let table = Table::new(problem, &universe, &pools, max_tuples.min(MAX_TUPLES))?;
+            Ok::<_, Error>((universe, table))
+        };
+        let mut ints = BTreeSet::from_iter(problem.scope.integers.values());
+        let (mut universe, mut table) = with_literals(&ints)?;
+        // Each tuple of a distinct field needs an integer of its own.
+        let distinct = problem.patterns.distinct.iter();
+        let needed = (distinct.flat_map(|&field| table.ids(Relation::Field(field)))).count();
+        if needed > MAX_ATOMS {
+            return Err(Error::too_large(MAX_ATOMS, "atoms", problem.span()));
+        } else if needed > ints.len() {
+            ints.extend(0..needed as i128);
+            (universe, table) = with_literals(&ints)?;
+        }
 
-        let table = Table::new(problem, &universe, &pools, max_tuples.min(MAX_TUPLES))?;
         let ranking = (!plan.is_breadth_first).then(|| Ranking::new(&pools, &table));
         let mut bounds = Self {
             universe: Arc::new(universe),

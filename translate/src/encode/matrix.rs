@@ -102,6 +102,14 @@ impl Matrix {
         self.entries.iter().map(|entry| entry.1)
     }
 
+    /// Gates of which as many are true as there are tuples. A function has one for each argument.
+    pub fn rows(&self, circuit: &mut Circuit) -> Vec<Gate> {
+        let rows = self.entries.chunk_by(|left, right| {
+            self.is_functional && left.0.without_last(1) == right.0.without_last(1)
+        });
+        (rows.map(|row| circuit.any(row.iter().map(|entry| entry.1)))).collect()
+    }
+
     /// The entries that start with `atom`.
     fn row(&self, atom: Atom) -> &[(Key, Gate)] {
         let start = self

@@ -8,6 +8,7 @@ mod int;
 mod listed;
 mod matrix;
 mod number;
+mod patterns;
 mod quantifier;
 mod structure;
 mod translator;
@@ -118,6 +119,7 @@ impl Encoding {
         if let Purpose::Sampling { gates, .. } = purpose {
             translator.max_cost = gates;
         }
+        translator.tell_distinct_apart();
         structure.extend(translator.structure(&variables)?);
         if let Purpose::Enumeration { size: Some(size) }
         | Purpose::Sampling {

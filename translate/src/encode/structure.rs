@@ -24,6 +24,7 @@ impl Translator<'_> {
         for order in model.order_ids() {
             constraints.push(self.is_total_order(order)?);
         }
+        constraints.push(self.ranks_have_no_gap()?);
         if self.problem.only_reachable && self.bounds.ranking.is_some() {
             constraints.push(self.is_all_reached(variables)?);
         }
@@ -43,20 +44,9 @@ impl Translator<'_> {
 
     /// The size is the number of these that are true.
     fn measured(&mut self) -> Vec<Gate> {
-        let mut gates = Vec::new();
-        for relation in &self.problem.measure {
-            let matrix = &self.relations[relation];
-            let is_one_row = |left: &(Key, Gate), right: &(Key, Gate)| {
-                matrix.is_functional && left.0.without_last(1) == right.0.without_last(1)
-            };
-            gates.extend(
-                matrix
-                    .entries
-                    .chunk_by(is_one_row)
-                    .map(|row| self.circuit.any(row.iter().map(|entry| entry.1))),
-            );
-        }
-        gates
+        let measure = self.problem.measure.iter();
+        let rows = measure.flat_map(|relation| self.relations[relation].rows(&mut self.circuit));
+        rows.collect()
     }
 
     fn count_within(&mut self, mut gates: Vec<Gate>, least: usize, most: usize) -> Result<Gate> {

@@ -49,7 +49,8 @@ impl<'p> Goals<'p> {
     }
 
     pub fn holds_only(&self, ranges: &[Range]) -> Formula {
-        self.all(ranges.iter().map(|range| {
+        let limited = (ranges.iter()).filter(|range| !range.slot.shape.target.is_relative());
+        self.all(limited.map(|range| {
             let allowed = self.values(&range.slot, &range.values);
             let others = self.binary(BinaryOp::Difference, self.expr(ExprKind::Univ), allowed);
             let places = self.binary(BinaryOp::Join, self.column(&range.slot), others);

@@ -209,6 +209,10 @@ impl Reader<'_> {
             operations: self.operations()?,
             purposes: purposes.collect::<Result<_, _>>()?,
         };
+        // One operation may store a key that another uses as a number.
+        if crate::patterns::has_patterns(spelling.schema) {
+            crate::opaque::refuse_misuse(spelling.schema, model, layout, machine.formulas())?;
+        }
         for &id in interchangeable {
             refusals::check_alike(model, layout, id, machine.formulas())?;
         }

@@ -7,6 +7,8 @@
 //! | [`Iter`], [`ExactIter`] | Size hints that are loose or false |
 //! | [`Hashing`] | A hash on which everything collides |
 //! | [`Answers`] | Whatever a closure may answer |
+//! | [`Key`] | One input for each order of the keys, so a pass holds for every ordered type |
+//! | [`Token`] | One input for each shape, for code that only moves its items |
 //!
 //! # Injected panics
 //!
@@ -54,6 +56,7 @@ mod hashing;
 mod injection;
 mod item;
 mod iter;
+mod key;
 mod register;
 #[doc(hidden)]
 pub mod run;
@@ -63,5 +66,6 @@ pub use element::{Element, Large, ZeroSized};
 pub use hashing::{Hashing, ProbeHasher};
 pub use item::Item;
 pub use iter::{ExactIter, Hint, Iter};
+pub use key::{Key, Token};
 
 use injection::Callback;

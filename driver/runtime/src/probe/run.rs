@@ -114,6 +114,10 @@ pub(crate) fn unwatched<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+pub(super) fn is_running() -> bool {
+    RUN.with(|run| run.mode.get() != Mode::Outside)
+}
+
 /// Whether a callback has panicked in this run, or a probe has broken its contract. The run may then
 /// leak, and a panic may be forgiven, so it must not hide a memory fault.
 pub fn is_provoked() -> bool {

@@ -176,6 +176,7 @@ impl Solver {
             measure: Vec::new(),
             unmeasured: Vec::new(),
             owned: Vec::new(),
+            patterns: Default::default(),
         };
         if let Some(field) = plan.layout.by_value {
             smallscope_plan::by_value::remove_from(&mut problem, field);
