@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use smallscope_runtime::{Converter, Heap, Relational, recycling};
+use smallscope_runtime::{Converter, Heap, Relational};
 use smallscope_translate::Interrupt;
 
 use crate::Error;
@@ -124,7 +124,7 @@ fn for_each_value<T: Relational>(
             visit(value);
         }
     };
-    recycling(|| for_each_heap(&plan, &never, build))?;
+    for_each_heap(&plan, &never, build)?;
     match has_yielded {
         true => Ok(()),
         false => Err(plan.no_inputs(false, &never)),

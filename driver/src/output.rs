@@ -55,8 +55,9 @@ impl Output {
         escaped(&self.head) + if self.tail.is_empty() { "" } else { " …" }
     }
 
-    pub fn contains(&self, words: &str) -> bool {
-        String::from_utf8_lossy(&[&self.head[..], &self.tail].concat()).contains(words)
+    /// All that can be searched.
+    pub fn kept(&self) -> String {
+        String::from_utf8_lossy(&[&self.head[..], &self.tail].concat()).into_owned()
     }
 
     pub fn last_line(&self) -> String {

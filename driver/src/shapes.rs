@@ -9,5 +9,4 @@ pub use smallscope_runtime::{
 };
 
 #[cfg(feature = "allocator")]
-#[global_allocator]
-static ALLOCATOR: Allocator = Allocator::new(std::alloc::System);
+use smallscope_unless_every_workspace_member_sets_default_features_false as _;

@@ -3,6 +3,7 @@
 
 mod coverage;
 mod interrupts;
+mod memory;
 mod regressions;
 mod shards;
 mod source;

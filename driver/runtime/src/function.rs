@@ -3,6 +3,7 @@
 pub(crate) mod remote;
 
 use crate::describe::Description;
+use crate::memory::{LeakCheck, Leftovers, Repeat};
 use crate::probe::run::{Injection, Probed};
 use crate::session::Session;
 use crate::subject::Parameters;
@@ -110,14 +111,26 @@ pub(crate) fn describe_call<R: Readable>(
 pub(crate) fn require_allocator(schema: &Schema) -> Result<(), SetupError> {
     let has_identity = |hold| matches!(hold, Hold::Box | Hold::Rc | Hold::Weak | Hold::Raw);
     if !memory::is_installed() && schema.shapes().any(|shape| has_identity(shape.hold)) {
-        return Err(SetupError(
-            "smallscope cannot follow objects across a call without its allocator: turn its \
-             `allocator` feature on, or wrap your global allocator in `smallscope::Allocator`"
-                .into(),
-        ));
+        return Err(SetupError(format!(
+            "smallscope cannot follow objects across a call without its allocator: {INSTALL}"
+        )));
     }
     Ok(())
 }
+
+/// Fails if the allocator's wrapper is not installed, as every leak would then go unseen.
+pub fn require_allocator_for_leaks() -> Result<(), SetupError> {
+    match memory::is_installed() {
+        true => Ok(()),
+        false => Err(SetupError(format!(
+            "smallscope cannot find leaks without its allocator: set `allow_leaks`, {INSTALL}"
+        ))),
+    }
+}
+
+const INSTALL: &str = "turn its `allocator` feature on, or declare `#[global_allocator] static \
+    ALLOCATOR: smallscope::Allocator = smallscope::Allocator::new(std::alloc::System);`, with any \
+    allocator of your own in place of `System`";
 
 fn check_names(names: &[&str], count: usize) -> Result<(), SetupError> {
     if names.len() != count {
@@ -155,6 +168,28 @@ impl Predicate {
 pub struct Runner {
     run: Arc<Run>,
     session: Box<Session>,
+    leaks: LeakCheck,
+}
+
+/// An input whose run left blocks allocated.
+struct Suspect<'a> {
+    run: &'a Run,
+    session: &'a mut Session,
+    before: &'a Heap,
+    after: Heap,
+}
+
+impl Repeat for Suspect<'_> {
+    fn again(&mut self) -> Option<Leftovers> {
+        let outcome = (self.run)(self.session, self.before, Some(&mut self.after));
+        let leftovers = self.session.leftovers.take().unwrap_or_default();
+        (outcome == Outcome::Returned).then_some(leftovers)
+    }
+
+    fn keep_alive(&mut self) {
+        self.session.enter(Phase::Build);
+        self.session.enter(Phase::Drop);
+    }
 }
 
 impl Runner {
@@ -164,13 +199,36 @@ impl Runner {
         Ok(Runner {
             run: Arc::clone(&function.run),
             session: Box::new(Session::new(Arc::clone(&function.description))),
+            leaks: LeakCheck::default(),
         })
     }
 
     /// Builds the arguments, calls the function, reads the state after, and drops everything.
+    /// If that leaves blocks allocated, it is repeated to tell whether they are a leak.
     #[inline]
     pub fn run(&mut self, before: &Heap, after: &mut Heap) -> Outcome {
-        (self.run)(&mut self.session, before, Some(after))
+        let outcome = (self.run)(&mut self.session, before, Some(after));
+        match self.session.leftovers {
+            None => outcome,
+            Some(_) => self.confirm_leak(outcome, before),
+        }
+    }
+
+    #[cold]
+    fn confirm_leak(&mut self, outcome: Outcome, before: &Heap) -> Outcome {
+        self.session.leftovers = None;
+        if outcome != Outcome::Returned {
+            return outcome;
+        }
+        let mut suspect = Suspect {
+            run: &*self.run,
+            session: &mut self.session,
+            before,
+            after: Heap::default(),
+        };
+        self.leaks
+            .confirm(&mut suspect)
+            .map_or(outcome, Outcome::Failed)
     }
 
     /// Which callback of a probe panics in the runs to come.
@@ -195,7 +253,8 @@ impl Runner {
         (predicate.judge)(&mut self.session, before)
     }
 
-    /// Has `observe` told of each phase as it begins, so that a crash can be placed.
+    /// Has `observe` told of each phase as it begins, so that a crash can be placed. Each run begins
+    /// with [`Phase::Build`], and an input may take several.
     pub fn on_phase(&mut self, observe: impl FnMut(Phase) + 'static) {
         self.session.observer = Some(Box::new(observe));
     }

@@ -5,7 +5,7 @@
 //! [`Converter`] builds or reads a single value, and a [`Watch`] reads the calls that a user
 //! makes. [`Wire`] carries all these through a pipe.
 //!
-//! This crate uses only `std`, and has no features or build script: plain `rustc` must compile it.
+//! This crate uses only `std`, has no features, and needs no build script: plain `rustc` must compile it.
 
 mod arena;
 mod assume;
@@ -38,10 +38,10 @@ pub use arena::with_positions;
 pub use assume::rule_out;
 pub use converter::Converter;
 pub use function::remote::{Entry, Listener, serve};
-pub use function::{Function, Predicate, Runner};
+pub use function::{Function, Predicate, Runner, require_allocator_for_leaks};
 pub use heap::{Heap, ListId, ObjectId, Run, TextId, Value};
 pub use last_words::last_words;
-pub use memory::{Allocator, recycling, untracked};
+pub use memory::{Allocator, claim_process, is_near_poison, untracked};
 pub use names::spelling;
 pub use number::{Float, IntKind, Precision};
 pub use outcome::{Fault, Outcome, Phase, Place, SetupError};

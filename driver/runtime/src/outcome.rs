@@ -51,10 +51,19 @@ pub enum Fault {
     DoubleFree {
         object: Option<ObjectId>,
     },
-    /// Nodes that were never freed: `objects` of the state before, and `new` ones of the call's.
+    /// A block was written to after it was freed. `object` is as for a double free.
+    UseAfterFree {
+        object: Option<ObjectId>,
+    },
+    /// The memory just past a block of `size` bytes was written to.
+    Overflow {
+        size: usize,
+    },
+    /// What was never freed: `objects` of the state before, and other `blocks` of `bytes` in all.
     Leak {
         objects: Vec<ObjectId>,
-        new: usize,
+        blocks: usize,
+        bytes: usize,
     },
     /// A [`probe::Item`](crate::probe::Item) was misused or never dropped. `kind` is a few words.
     Item {
@@ -76,6 +85,15 @@ impl Fault {
             Fault::Crash { .. } | Fault::Item { .. } => false,
             _ => true,
         }
+    }
+
+    /// Whether it shows that the code is unsound.
+    pub(crate) fn is_of_memory(&self) -> bool {
+        self.forbids_drop()
+            || matches!(
+                self,
+                Fault::DoubleFree { .. } | Fault::UseAfterFree { .. } | Fault::Overflow { .. }
+            )
     }
 
     /// Whether the values that a reader found this in are too corrupt to drop.
@@ -104,12 +122,35 @@ impl fmt::Display for Fault {
             Fault::SharedBox(_) => f.write_str("left two boxes that own the same node"),
             Fault::Unreadable { reason, .. } => write!(f, "left an unreadable value: {reason}"),
             Fault::DoubleFree { .. } => f.write_str("freed the same memory twice"),
-            Fault::Leak { objects, new } => match objects.len() + new {
-                1 => f.write_str("leaked 1 node"),
-                count => write!(f, "leaked {count} nodes"),
-            },
+            Fault::Overflow { size } => write!(
+                f,
+                "wrote past the end of a block of {}",
+                counted(*size, "byte")
+            ),
+            Fault::UseAfterFree { .. } => f.write_str("wrote to memory after freeing it"),
+            Fault::Leak {
+                objects,
+                blocks,
+                bytes,
+            } => {
+                let nodes = counted(objects.len(), "node");
+                let others = format!(
+                    "{} in {}",
+                    counted(*bytes, "byte"),
+                    counted(*blocks, "block")
+                );
+                match (objects.len(), blocks) {
+                    (0, _) => write!(f, "leaked {others} (if that is meant, set `allow_leaks`)"),
+                    (_, 0) => write!(f, "leaked {nodes}"),
+                    _ => write!(f, "leaked {others}, and {nodes}"),
+                }
+            }
         }
     }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Why a function cannot be checked at all.

@@ -3,7 +3,7 @@
 use crate::arena::Survey;
 use crate::build::{Boxes, Built};
 use crate::describe::Description;
-use crate::memory::{Audit, Births, Ledger, Nodes, Ours, tracked};
+use crate::memory::{Audit, Ledger, Leftovers, Nodes, Ours, tracked};
 use crate::probe::run::{self as probes, Injection, Probed};
 use crate::read::Pending;
 use crate::subject::{Owners, Parameters};
@@ -15,6 +15,8 @@ use std::any::Any;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+
+const DEFAULT_MEMORY_LIMIT: usize = 1 << 30;
 
 /// The buffers that runs share.
 pub(crate) struct Session {
@@ -29,6 +31,8 @@ pub(crate) struct Session {
     pub probed: Option<Probed>,
     /// Whether the latest call left nodes allocated that are nobody's to drop, and may hold items.
     has_orphans: bool,
+    /// What the latest run may have leaked. Only repeats can tell, which are up to its caller.
+    pub leftovers: Option<Leftovers>,
     nodes: Nodes,
     built: Built,
     pending: Vec<Pending>,
@@ -42,8 +46,14 @@ pub(crate) struct Session {
 
 impl Session {
     pub fn new(description: Arc<Description>) -> Self {
+        let mut ledger = Ledger::new();
+        ledger.limit = DEFAULT_MEMORY_LIMIT;
+        if description.schema.has_probes {
+            ledger.use_guards();
+        }
         Session {
-            ledger: Ledger::new(description.shared_layouts.clone()),
+            ledger,
+            leftovers: None,
             description,
             observer: None,
             reports_leaks: true,
@@ -102,14 +112,24 @@ impl Session {
                 Outcome::NoValue
             }
             (Ok(owners), Some(after)) => outcome(self.call(function, owners, before, after)),
-            (Ok(owners), None) => outcome(self.drop_values(|| drop(owners), None)),
+            (Ok(owners), None) => outcome(self.drop_values(|| drop(owners), None, false)),
         };
-        match (self.settle(), outcome) {
-            (Some(fault), Outcome::Returned | Outcome::Failed(Fault::Leak { .. })) => {
-                Outcome::Failed(fault)
+        self.end(outcome)
+    }
+
+    fn end(&mut self, outcome: Outcome) -> Outcome {
+        let outcome = match (self.ledger.settle(), outcome) {
+            (None, outcome) => outcome,
+            (Some(misuse), Outcome::Failed(first)) => {
+                Outcome::Failed(graver(first, misuse.fault(&self.nodes)))
             }
-            (_, outcome) => outcome,
+            (Some(misuse), Outcome::Returned) => Outcome::Failed(misuse.fault(&self.nodes)),
+            (Some(_), Outcome::NoValue) => Outcome::NoValue,
+        };
+        if self.leftovers.is_some() && (outcome != Outcome::Returned || probes::is_provoked()) {
+            self.leftovers = None;
         }
+        outcome
     }
 
     pub fn judge<M, F: Condition<M>>(
@@ -117,14 +137,12 @@ impl Session {
         condition: &F,
         before: &Heap,
     ) -> Result<Option<bool>, Fault> {
-        if self.description.has_raw {
-            self.ledger.births = Births::All;
-        }
         let verdict = match self.build::<M, F>(before, false) {
             Err(Outcome::Failed(fault)) => Err(fault),
             Err(_) => Ok(None),
             Ok(mut owners) => {
-                self.ledger.births = Births::None;
+                // What the condition allocates is not the input's, and must not be discarded with it.
+                self.ledger.records_births = false;
                 let (has_value, aliased) = (!self.built.has_collision, self.aliased);
                 let judge = || {
                     has_value.then(|| {
@@ -138,7 +156,7 @@ impl Session {
                 verdict
             }
         };
-        self.settle();
+        self.ledger.settle();
         verdict
     }
 
@@ -151,6 +169,7 @@ impl Session {
         self.enter(Phase::Build);
         let schema = &self.description.schema;
         self.ledger.is_auditing = is_for_call || !self.description.shared_layouts.is_empty();
+        self.ledger.records_births = self.ledger.is_auditing;
         self.aliased = None;
         if let Representation::Aliased(first, second) = before.representation() {
             match [first, second].map(|field| schema.argument_of(field)) {
@@ -201,15 +220,12 @@ impl Session {
     ) -> Result<(), Fault> {
         // These are not dropped if they turn out to be corrupt.
         let mut owners = ManuallyDrop::new(owners);
-        if !self.description.shared_layouts.is_empty() {
-            self.ledger.births = Births::Shared;
-        }
         let aliased = self.aliased;
         // SAFETY: the result is dropped first, or not at all.
         let called = self.phase(Phase::Call, || unsafe {
             function.call(F::Arguments::lend(&mut owners, aliased))
         });
-        self.ledger.births = Births::None;
+
         let (mut result, panic) = match called {
             Ok(result) => (ManuallyDrop::new(Some(result)), Ok(())),
             Err(fault) => (ManuallyDrop::new(None), Err(fault)),
@@ -228,19 +244,21 @@ impl Session {
                 after.repeat_argument(first, second);
             }
             if is_corrupt || (is_cut_short && has_raw) {
-                return panic.and(read);
+                return both(panic, read);
             }
+        } else {
+            after.clear();
         }
         if !self.drops_values {
-            return panic.and(read);
+            return both(panic, read);
         }
         // SAFETY: neither is used again. Dropping in place leaves a borrowed result unmoved.
         let drop_all = || unsafe {
             ManuallyDrop::drop(&mut result);
             ManuallyDrop::drop(&mut owners);
         };
-        let dropped = self.drop_values(drop_all, has_raw.then_some(after));
-        panic.and(read).and(dropped)
+        let dropped = self.drop_values(drop_all, has_raw.then_some(after), self.reports_leaks);
+        both(both(panic, read), dropped)
     }
 
     #[inline]
@@ -285,7 +303,12 @@ impl Session {
 
     /// Drops the values, and then whatever they left that is nobody's to drop.
     #[inline]
-    fn drop_values(&mut self, drop_all: impl FnOnce(), after: Option<&Heap>) -> Result<(), Fault> {
+    fn drop_values(
+        &mut self,
+        drop_all: impl FnOnce(),
+        after: Option<&Heap>,
+        seeks_leaks: bool,
+    ) -> Result<(), Fault> {
         self.enter(Phase::Drop);
         let drop_all = || {
             drop_all();
@@ -294,17 +317,24 @@ impl Session {
         tracked(&mut self.ledger, || {
             probes::armed(|| caught(Phase::Drop, drop_all))
         })?;
-        if Audit::is_clean(&self.nodes, &mut self.ledger) {
-            return Ok(());
+        if self.ledger.is_auditing && !self.ledger.is_balanced() {
+            self.audit(after, seeks_leaks && !self.built.has_owning_cycle)?;
         }
-        let audit = || {
-            self.audit
-                .clean_up(&self.description, &self.nodes, &mut self.ledger, after)
-        };
-        let leak = caught(Phase::Drop, audit)?;
-        self.has_orphans = leak.is_none() && !Audit::is_clean(&self.nodes, &mut self.ledger);
-        let is_reported = self.reports_leaks && !self.built.has_owning_cycle;
-        leak.filter(|_| is_reported).map_or(Ok(()), Err)
+        Ok(())
+    }
+
+    fn audit(&mut self, after: Option<&Heap>, seeks_leaks: bool) -> Result<(), Fault> {
+        self.leftovers = caught(Phase::Drop, || {
+            (self.audit).clean_up(
+                &self.description,
+                &self.nodes,
+                &mut self.ledger,
+                after,
+                seeks_leaks,
+            )
+        })?;
+        self.has_orphans = self.audit.has_left_orphans;
+        Ok(())
     }
 
     /// Gets rid of arguments that may break their types' invariants. With raw pointers among them
@@ -323,17 +353,8 @@ impl Session {
             unsafe { Audit::discard(&self.nodes, &mut self.ledger, ours) }
         } else {
             // The function was not called, so it is not to blame for what a `Drop` does here.
-            let _ = self.drop_values(|| drop(owners), None);
+            let _ = self.drop_values(|| drop(owners), None, false);
         }
-    }
-
-    #[inline]
-    fn settle(&mut self) -> Option<Fault> {
-        let block = self.ledger.settle()?;
-        let node = self.nodes.iter().find(|node| block.contains(node.inside()));
-        Some(Fault::DoubleFree {
-            object: node.and_then(|node| node.before),
-        })
     }
 
     #[inline]
@@ -343,10 +364,27 @@ impl Session {
     }
 
     #[inline]
-    fn enter(&mut self, phase: Phase) {
+    pub fn enter(&mut self, phase: Phase) {
         if let Some(observe) = &mut self.observer {
             observe(phase);
         }
+    }
+}
+
+#[inline(always)]
+fn both(first: Result<(), Fault>, later: Result<(), Fault>) -> Result<(), Fault> {
+    match (first, later) {
+        (Err(first), Err(later)) => Err(graver(first, later)),
+        (Ok(()), only) | (only, Ok(())) => only,
+    }
+}
+
+/// The first fault is the likely cause of the later one, unless a probe has provoked it.
+#[cold]
+fn graver(first: Fault, later: Fault) -> Fault {
+    match later.is_of_memory() && !first.is_of_memory() && probes::is_provoked() {
+        true => later,
+        false => first,
     }
 }
 

@@ -3,7 +3,9 @@
 use crate::arena::Survey;
 use crate::describe::Description;
 use crate::function::{describe_call, require_allocator};
-use crate::memory::{Blocks, Ledger, NodeId, Nodes, tracked, tracked_within, untracked};
+use crate::memory::{
+    Blocks, Ledger, NodeId, Nodes, settle_within, tracked, tracked_within, untracked,
+};
 use crate::session::caught;
 use crate::{
     Arguments, Fault, Heap, ObjectId, Passing, Phase, Readable, Reader, Schema, SetupError, passed,
@@ -74,7 +76,7 @@ impl Watch {
         assert!(self.is_for::<M, A, R>(), "a watch reads one signature");
         let (held, description) = (arguments.hold(), &self.description);
         let (mut before, mut nodes) = (Heap::default(), Nodes::default());
-        let mut ledger = Ledger::new(Vec::new());
+        let mut ledger = Ledger::new();
         let (freed, mut pending) = (Blocks::default(), Vec::new());
         let mut reader = Reader::new(description, &mut before, &mut nodes, &freed, &mut pending);
         A::read(&held, &mut reader.slots(ObjectId::ROOT, 0));
@@ -108,13 +110,8 @@ impl<M, A: Arguments<M>, R: Readable> Sighting<'_, M, A, R> {
         let mut after = untracked(|| Heap::new(self.watch.schema()));
         let read = (returned.as_ref().ok())
             .and_then(|result| untracked(|| self.read_after(result, &mut after)));
-        let repeated = self.ledger.settle().map(|block| {
-            let node = self.nodes.iter().find(|node| block.contains(node.inside()));
-            Fault::DoubleFree {
-                object: node.and_then(|node| node.before),
-            }
-        });
-        let result = returned.and_then(|result| match read.or(repeated) {
+        let misuse = settle_within(&mut self.ledger).map(|misuse| misuse.fault(&self.nodes));
+        let result = returned.and_then(|result| match read.or(misuse) {
             None => Ok(result),
             Some(fault) => {
                 // It may hold the pointer that is at fault.

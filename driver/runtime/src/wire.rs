@@ -206,9 +206,11 @@ cases! {
         2 Fault::SharedBox { 0: place }
         3 Fault::Unreadable { place: place, reason: reason }
         4 Fault::DoubleFree { object: object }
-        5 Fault::Leak { objects: objects, new: new }
+        5 Fault::Leak { objects: objects, blocks: blocks, bytes: bytes }
         6 Fault::Crash { kind: kind, message: message }
         9 Fault::Item { kind: kind, message: message }
+        7 Fault::UseAfterFree { object: object }
+        8 Fault::Overflow { size: size }
     }
 }
 

@@ -17,7 +17,13 @@ use crate::{Counterexample, Error};
 use smallscope_plan::settings::{Settings, SpecSource};
 
 /// The faults after which dropping the arguments may end the process.
-const CORRUPTING: [&str; 3] = ["dangling", "shared box", "double free"];
+const CORRUPTING: [&str; 5] = [
+    "buffer overflow",
+    "dangling",
+    "shared box",
+    "double free",
+    "use after free",
+];
 
 /// Asserts a spec's predicates on real values, and around real calls. It has no scope.
 ///

@@ -31,6 +31,8 @@ const AUDITED: &[&str] = &[
     "shared box",
     "unreadable",
     "double free",
+    "use after free",
+    "buffer overflow",
     "leak",
     "exit",
 ];

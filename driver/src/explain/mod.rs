@@ -47,7 +47,9 @@ pub(crate) fn capture(
     let after = incident
         .as_ref()
         .is_none_or(|incident| incident.fault.has_state_after())
-        .then_some(&failed.after);
+        .then_some(&failed.after)
+        // A memory fault may follow a panic, after which nothing was read.
+        .filter(|after| after.object_count() > 0);
     let names = Names::new(schema, before, after);
     Ok(Counterexample::from(Record {
         version: VERSION,
@@ -88,7 +90,7 @@ fn fault(plan: &Plan, incident: &Incident, after: &Heap, names: &Names) -> Fault
         runtime::Fault::Dangling(place)
         | runtime::Fault::SharedBox(place)
         | runtime::Fault::Unreadable { place, .. } => vec![field(place)],
-        runtime::Fault::DoubleFree { object } => object
+        runtime::Fault::DoubleFree { object } | runtime::Fault::UseAfterFree { object } => object
             .iter()
             .map(|&object| names.before(object).to_owned())
             .collect(),

@@ -57,6 +57,7 @@ impl<'a> FunctionUnderTest<'a> {
     }
 
     pub fn caller(self) -> Result<Caller<'a>, Error> {
+        super::prepare_audit(self.allows_leaks)?;
         let functions = [self.function].into_iter().chain(self.elements);
         Ok(Caller {
             subject: self,

@@ -4,13 +4,24 @@ mod function;
 mod object;
 mod variation;
 
-use smallscope_runtime::Fault;
+use smallscope_runtime::{Fault, SetupError, claim_process, require_allocator_for_leaks};
 
 pub(crate) use self::function::{Caller, Execution, FunctionUnderTest};
 pub(crate) use self::object::{Object, ObjectUnderTest, object_under_test};
 pub(crate) use self::variation::Variation;
 use crate::output::shortened;
-use crate::supervise::{panics, wire_struct};
+use crate::supervise::{Beacon, panics, wire_struct};
+
+/// Called by each worker before its first input.
+fn prepare_audit(allows_leaks: bool) -> Result<(), SetupError> {
+    if Beacon::of_this_child().is_some() {
+        claim_process();
+    }
+    match allows_leaks {
+        true => Ok(()),
+        false => require_allocator_for_leaks(),
+    }
+}
 
 /// A failure that is no formula's.
 #[derive(Clone)]
@@ -41,6 +52,8 @@ impl Incident {
             Fault::SharedBox(_) => "shared box",
             Fault::Unreadable { .. } => "unreadable",
             Fault::DoubleFree { .. } => "double free",
+            Fault::UseAfterFree { .. } => "use after free",
+            Fault::Overflow { .. } => "buffer overflow",
             Fault::Leak { .. } => "leak",
         }
     }

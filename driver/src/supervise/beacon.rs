@@ -17,6 +17,8 @@ pub(crate) struct Beacon {
     /// One more than the position in its batch of the latest input, or 0 before the first.
     position: AtomicU64,
     step: AtomicU64,
+    /// Changes with each run. An input may take several, and the limits apply to each.
+    runs: AtomicU64,
     /// One more than the index in `PHASES`, or 0 outside the code under test.
     phase: AtomicU8,
     /// Set by the parent, to have the worker reply with what it has.
@@ -30,6 +32,8 @@ pub(crate) struct Beacon {
 pub(super) struct LastWords {
     pub signal: AtomicI32,
     pub has_overflowed: AtomicBool,
+    /// It followed a pointer that it had read from a freed block.
+    pub has_followed_poison: AtomicBool,
     pub may_be_out_of_memory: AtomicBool,
     /// It was smallscope that could not go on, so the input is not to blame.
     pub is_our_error: AtomicBool,
@@ -56,6 +60,9 @@ impl Beacon {
             None => 0,
         };
         self.phase.store(code, Relaxed);
+        if let Some(Phase::Build) = phase {
+            self.runs.store(self.runs.load(Relaxed) + 1, Relaxed);
+        }
     }
 
     #[inline(always)]
@@ -63,7 +70,7 @@ impl Beacon {
         self.must_stop.load(Relaxed)
     }
 
-    pub(super) fn of_this_child() -> Option<&'static Self> {
+    pub fn of_this_child() -> Option<&'static Self> {
         // SAFETY: only `adopt` sets the pointer, from a `'static` reference.
         unsafe { OF_THIS_CHILD.load(Relaxed).as_ref() }
     }
@@ -88,6 +95,10 @@ impl Beacon {
 
     pub(super) fn step(&self) -> u64 {
         self.step.load(Relaxed)
+    }
+
+    pub(super) fn runs(&self) -> u64 {
+        self.runs.load(Relaxed)
     }
 
     pub(super) fn phase(&self) -> Option<Phase> {

@@ -15,6 +15,8 @@ mod limits;
 pub(crate) mod panics;
 mod protocol;
 mod queue;
+#[cfg(all(unix, not(miri)))]
+mod sanitizer;
 mod threads;
 
 use std::path::Path;

@@ -3,6 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Once;
 
+use smallscope_runtime::untracked;
+
 /// The code under test may catch panics of its own; only the latest are kept.
 const KEPT: usize = 4;
 
@@ -25,15 +27,11 @@ pub(super) fn install_hook() {
             if !IS_QUIET.get() {
                 return previous(info);
             }
-            let site = info.location().map(ToString::to_string);
-            let literal = info
-                .payload()
-                .downcast_ref::<&str>()
-                .map(|&text| text.to_owned());
-            note(
-                literal.or_else(|| info.payload().downcast_ref().cloned()),
-                site,
-            );
+            // What is kept here would look like a leak of the code that catches the panic.
+            untracked(|| {
+                let site = info.location().map(ToString::to_string);
+                note(info.payload_as_str().map(str::to_owned), site);
+            });
         }));
     });
 }

@@ -13,12 +13,13 @@ pub(super) const OUT_OF_MEMORY: &str = "out of memory";
 pub(crate) const STACK_OVERFLOW: &str = "stack overflow";
 
 /// The kinds of fault that end a worker.
-pub(crate) const CRASHES: [&str; 7] = [
+pub(crate) const CRASHES: [&str; 8] = [
     HANG,
     OUT_OF_MEMORY,
     STACK_OVERFLOW,
     "abort",
     "segfault",
+    "sanitizer",
     "signal",
     "exit",
 ];

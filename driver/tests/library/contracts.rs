@@ -284,7 +284,7 @@ fn inside_a_check_a_contract_neither_hides_a_leak_nor_makes_one() {
         Check::new("test", &["x"], grow)
     };
     grows(false).passes(1);
-    assert_says(grows(true).report(1), &["leaked 1 node"]);
+    assert_says(grows(true).report(1), &["in 1 block"]);
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod integers;
 #[cfg(unix)]
 mod isolation;
 mod meaning;
+mod memory;
 mod ownership;
 mod patterns;
 mod probes;

@@ -23,7 +23,11 @@ fn every_input_is_run_once_smallest_first() {
     let check = Check::new("log", &["list"], move |list: &List| {
         log.lock().unwrap().push(list.elems())
     });
-    check.in_process(true).threads(1).passes(3);
+    check
+        .in_process(true)
+        .allow_leaks(true)
+        .threads(1)
+        .passes(3);
     let seen = seen.lock().unwrap();
     assert_eq!(seen.len() as u64, sequences(3, 3));
     assert!(seen.is_sorted_by(|first, second| (first.len(), first) < (second.len(), second)));

@@ -3,7 +3,7 @@
 use crate::{Trial, object};
 use smallscope_macros::Relational;
 use smallscope_runtime::Value::{self, Int};
-use smallscope_runtime::{Fault, ObjectId, Outcome, Phase, Place, Predicate, Subject};
+use smallscope_runtime::{Fault, ObjectId, Outcome, Phase, Place, Predicate, Subject, untracked};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::{Cell, RefCell};
 use std::hint::black_box;
@@ -93,9 +93,14 @@ fn raw(function: fn(&mut RawList)) -> Trial {
     three_nodes(["RawList", "Link"], 1, function)
 }
 
-fn leak(objects: &[u32], new: usize) -> Fault {
+/// `blocks` counts new links.
+fn leak(objects: &[u32], blocks: usize) -> Fault {
     let objects = objects.iter().copied().map(ObjectId).collect();
-    Fault::Leak { objects, new }
+    Fault::Leak {
+        objects,
+        blocks,
+        bytes: blocks * size_of::<Link>(),
+    }
 }
 
 fn replace_head(list: &mut List) {
@@ -316,7 +321,7 @@ thread_local!(static HELD: RefCell<Vec<&'static Link>> = const { RefCell::new(Ve
 
 fn hold(link: Box<Link>) -> *mut Link {
     let link: &'static Link = Box::leak(link);
-    HELD.with_borrow_mut(|held| held.push(link));
+    untracked(|| HELD.with_borrow_mut(|held| held.push(link)));
     ptr::from_ref(link).cast_mut()
 }
 

@@ -4,7 +4,7 @@
 use super::{Function, Runner};
 use crate::describe::Description;
 use crate::session::Session;
-use crate::{Heap, Outcome, Phase, Schema, SetupError, Wire};
+use crate::{Heap, Outcome, Phase, Schema, SetupError, Wire, memory};
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::sync::{Arc, Once, OnceLock};
@@ -68,7 +68,12 @@ impl Function {
         let run = move |session: &mut Session, before: &Heap, mut after: Option<&mut Heap>| {
             let (limit, switches) = (
                 session.ledger.limit,
-                [session.reports_leaks, session.drops_values, after.is_some()],
+                [
+                    session.reports_leaks,
+                    session.drops_values,
+                    after.is_some(),
+                    memory::is_claimed(),
+                ],
             );
             let (mut outcome, injection) = (None, session.injection);
             let mut hear = |news, mut bytes: &[u8]| match news {
@@ -223,6 +228,9 @@ impl Guest {
         self.runner.report_leaks(Wire::decode(&mut request)?);
         self.runner.drop_values(Wire::decode(&mut request)?);
         let is_call = bool::decode(&mut request)?;
+        if bool::decode(&mut request)? {
+            memory::claim_process();
+        }
         self.before.decode_from(&mut request)?;
         let outcome = match is_call {
             true => self.runner.run(&self.before, &mut self.after),

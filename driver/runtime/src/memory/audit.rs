@@ -1,10 +1,10 @@
 //! What is left once a run's values are dropped: the subject's leaks, and what only we can free.
 
 use super::blocks::Block;
-use super::{Ledger, Node, Nodes, tracked};
+use super::{Ledger, Leftovers, Node, Nodes, tracked};
 use crate::describe::Description;
 use crate::read::Pending;
-use crate::{Fault, Heap, Hold, ObjectId, Reader, Schema, Shape, Target, Value};
+use crate::{Heap, Hold, ObjectId, Reader, Schema, Shape, Target, Value};
 
 /// The part of some arguments' memory that no code of the user's can still hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +31,8 @@ enum Blame {
 /// Buffers that audits share.
 #[derive(Default)]
 pub(crate) struct Audit {
+    /// Whether the latest one left an orphan undropped that may own something.
+    pub has_left_orphans: bool,
     /// By object of the state after.
     is_orphan: Vec<bool>,
     is_managed: Vec<bool>,
@@ -44,35 +46,30 @@ pub(crate) struct Audit {
 }
 
 impl Audit {
-    /// Whether every node of the input, and every recorded allocation, was freed.
-    #[inline]
-    pub fn is_clean(nodes: &Nodes, ledger: &mut Ledger) -> bool {
-        let (born, freed) = ledger.born_and_freed();
-        nodes
-            .iter()
-            .all(|node| node.before.is_none() || freed.contains(node.inside()))
-            && born.iter().all(|block| freed.contains(block.start.addr()))
-    }
-
-    /// Frees what is provably garbage, and returns what the subject leaked. With raw pointers
-    /// and no state `after`, the input must be unchanged.
+    /// Frees what is provably garbage. If leaks are `sought`, returns what may be one. With raw
+    /// pointers and no state `after`, the input must be unchanged.
     pub fn clean_up(
         &mut self,
         description: &Description,
         nodes: &Nodes,
         ledger: &mut Ledger,
         after: Option<&Heap>,
-    ) -> Option<Fault> {
+        sought: bool,
+    ) -> Option<Leftovers> {
         self.is_orphan.clear();
         let blame = match description.has_raw {
             true => self.free_orphans(&description.schema, nodes, ledger, after),
             false => Blame::All,
         };
-        let leak = self.leak(nodes, ledger, blame);
-        if !description.has_raw && ledger.is_complete() {
+        self.has_left_orphans = blame != Blame::All;
+        if sought {
+            return self.leftovers(nodes, ledger, blame);
+        }
+        // The ledger takes a node that another thread has freed to be allocated.
+        if !description.has_raw && ledger.is_complete() && !ledger.involves_other_threads() {
             self.free_cycles(description, nodes, ledger);
         }
-        leak
+        None
     }
 
     /// An orphan is a node that only raw pointers lead to, and that no `Drop` should have freed. It
@@ -88,7 +85,13 @@ impl Audit {
         let mut blame = Blame::None;
         if let Some(after) = after {
             self.find_orphans(schema, nodes, ledger, after);
-            blame = Blame::All;
+            // Past the ledger's budget a new node cannot be told to be a block, and so an orphan.
+            let is_new =
+                |node: &Node| node.before.is_none() && node.owners == 0 && node.node_type.is_some();
+            blame = match ledger.is_complete() || !nodes.iter().any(is_new) {
+                true => Blame::All,
+                false => Blame::Lost,
+            };
         }
         self.to_free.clear();
         for (position, node) in nodes.iter().enumerate() {
@@ -148,31 +151,24 @@ impl Audit {
         })
     }
 
-    fn leak(&self, nodes: &Nodes, ledger: &mut Ledger, blame: Blame) -> Option<Fault> {
-        let is_complete = ledger.is_complete();
-        let (born, freed) = ledger.born_and_freed();
-        let is_blamed = |node: &&Node| match blame {
-            Blame::All => !self.is_excused(node),
-            Blame::Lost => node.after.is_none() && node.counts().is_none(),
-            Blame::None => false,
-        };
-        let survivors = nodes.iter().filter(|node| !freed.contains(node.inside()));
-        let mut objects = Vec::from_iter(
-            survivors
-                .clone()
-                .filter(is_blamed)
-                .filter_map(|node| node.before),
-        );
-        objects.sort();
-        let mut new = 0;
-        if is_complete && blame == Blame::All {
-            let excused = survivors.filter(|node| node.before.is_none() && self.is_excused(node));
-            let blocks = born
-                .iter()
-                .filter(|block| !freed.contains(block.start.addr()));
-            new = blocks.count().saturating_sub(excused.count());
+    fn leftovers(&self, nodes: &Nodes, ledger: &mut Ledger, blame: Blame) -> Option<Leftovers> {
+        if blame == Blame::None || ledger.is_balanced() {
+            return None;
         }
-        (objects.len() + new > 0).then_some(Fault::Leak { objects, new })
+        let freed = ledger.freed();
+        let mut leftovers = Leftovers::default();
+        for node in nodes.iter().filter(|node| !freed.contains(node.inside())) {
+            let is_lost = node.after.is_none() && node.counts().is_none();
+            if self.is_excused(node) {
+                leftovers.exempt.push(node.inside());
+            } else if blame == Blame::All || is_lost {
+                leftovers
+                    .nodes
+                    .extend(node.before.map(|object| (node.inside(), object)));
+            }
+        }
+        leftovers.has_blocks = blame == Blame::All && ledger.may_have_left(leftovers.exempt.len());
+        (leftovers.has_blocks || !leftovers.nodes.is_empty()).then_some(leftovers)
     }
 
     /// Marks what the objects whose `Drop` has run lead to.

@@ -4,9 +4,8 @@ use std::alloc::{Layout, dealloc};
 
 /// Up to this many blocks, scanning beats sorting.
 const FEW: usize = 32;
-const HINTS: usize = 4096;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Block {
     pub start: *mut u8,
     pub layout: Layout,
@@ -30,32 +29,19 @@ impl Block {
     }
 }
 
+/// A number for a block's address, such that sums over different sets of blocks differ.
+#[inline(always)]
+pub(super) fn fingerprint(start: *mut u8) -> usize {
+    let product = (start as usize as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (product ^ (product >> 32)) as usize
+}
+
 /// Blocks that do not overlap, unless one is listed twice.
+#[derive(Default)]
 pub(crate) struct Blocks {
     list: Vec<Block>,
-    /// For each class of addresses, where in `list` a block that starts in it may be. Hints are
-    /// checked and never cleared. They make the usual run, which has few blocks, linear.
-    hints: Box<[u8; HINTS]>,
-    /// Whether two blocks start in one class, as a repeated block does.
-    has_clash: bool,
     /// How many blocks there were when they were last sorted.
     sorted: usize,
-}
-
-impl Default for Blocks {
-    fn default() -> Self {
-        Blocks {
-            list: Vec::new(),
-            hints: Box::new([0; HINTS]),
-            has_clash: false,
-            sorted: 0,
-        }
-    }
-}
-
-#[inline(always)]
-fn class(address: usize) -> usize {
-    address / 16 % HINTS
 }
 
 impl Blocks {
@@ -72,31 +58,19 @@ impl Blocks {
     #[inline]
     pub fn clear(&mut self) {
         self.list.clear();
-        self.has_clash = false;
+
         self.sorted = 0;
     }
 
     #[inline(always)]
     pub fn push(&mut self, block: Block) {
-        let start = block.start.addr();
-        self.has_clash |= self
-            .hinted(start)
-            .is_some_and(|other| class(other.start.addr()) == class(start));
-        self.hints[class(start)] = self.list.len() as u8;
         self.list.push(block);
-    }
-
-    #[inline(always)]
-    fn hinted(&self, address: usize) -> Option<&Block> {
-        self.list.get(usize::from(self.hints[class(address)]))
     }
 
     /// Needs [`Blocks::prepare_search`] since the last push.
     #[inline]
     pub fn contains(&self, address: usize) -> bool {
-        self.hinted(address)
-            .is_some_and(|block| block.contains(address))
-            || self.find(address).is_some()
+        self.find(address).is_some()
     }
 
     /// The block that contains `address`. Needs [`Blocks::prepare_search`] since the last push.
@@ -119,12 +93,8 @@ impl Blocks {
     }
 
     /// Leaves each block once, and returns one that was there twice.
-    #[inline]
     pub fn remove_repeats(&mut self) -> Option<Block> {
         let blocks = &mut self.list;
-        if blocks.len() <= FEW && !self.has_clash {
-            return None;
-        }
         blocks.sort_unstable_by_key(|block| block.start.addr());
         let repeated = blocks
             .windows(2)
@@ -143,7 +113,7 @@ mod tests {
     #[test]
     fn searches_agree_with_a_scan_for_any_length_and_spacing() {
         let mut blocks = Blocks::default();
-        for (count, step) in [(3, 8), (FEW, 16 * HINTS), (FEW + 1, 48), (300, 32), (5, 32)] {
+        for (count, step) in [(3, 8), (FEW, 1 << 16), (FEW + 1, 48), (300, 32), (5, 32)] {
             let starts: Vec<_> = (1..=count).rev().map(|index| index * step).collect();
             let block = |start| Block {
                 start: std::ptr::without_provenance_mut(start),

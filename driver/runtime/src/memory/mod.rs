@@ -1,16 +1,26 @@
 //! Who allocated and freed what during a run.
+//!
+//! The [`Allocator`] hands a run's requests to its [`Ledger`], which holds freed blocks back and
+//! poisons them. If the run leaves blocks allocated, the [`Audit`] sets the exempt ones aside, and
+//! a [`LeakCheck`] repeats the run to see whether memory keeps growing.
 
 mod allocator;
 mod audit;
 mod blocks;
+mod census;
+mod leaks;
 mod ledger;
 mod nodes;
-mod spares;
+mod poison;
 
-pub use allocator::{Allocator, untracked};
-pub(crate) use allocator::{is_installed, may_have_failed, tracked, tracked_within};
+pub use allocator::{Allocator, claim_process, untracked};
+pub(crate) use allocator::{
+    is_claimed, is_installed, may_have_failed, settle_within, tracked, tracked_within,
+};
 pub(crate) use audit::{Audit, Ours};
 pub(crate) use blocks::Blocks;
-pub(crate) use ledger::{Births, Ledger};
+
+pub(crate) use leaks::{LeakCheck, Leftovers, Repeat};
+pub(crate) use ledger::Ledger;
 pub(crate) use nodes::{Counts, Node, NodeId, NodeType, Nodes};
-pub use spares::recycling;
+pub use poison::is_near_poison;

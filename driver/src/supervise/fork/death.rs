@@ -9,8 +9,8 @@ use smallscope_plan::Error;
 use smallscope_runtime::Phase;
 
 use crate::output::Output;
-use crate::supervise::Beacon;
 use crate::supervise::protocol::{Answer, Death, HANG, OUT_OF_MEMORY, STACK_OVERFLOW};
+use crate::supervise::{Beacon, sanitizer};
 
 /// How the standard library says that an allocation failed.
 const ALLOCATION_FAILED: &str = "memory allocation of ";
@@ -22,6 +22,8 @@ pub(super) enum Cause {
     Blocked(Duration),
     Memory,
     Overflow,
+    Poison,
+    Sanitizer,
 }
 
 /// Where in its job a child was.
@@ -46,11 +48,16 @@ pub(super) fn answer(cause: Cause, place: Place, beacon: &Beacon, output: &Outpu
     if words.is_our_error.load(Relaxed) {
         return Answer::Broke(Error::new(output.last_line()));
     }
+    let finding = sanitizer::finding(&output.kept());
     let cause = match words.signal.load(Relaxed) {
+        // It may seem to hang while the sanitizer looks up the names of its functions.
+        _ if finding.is_some() => Cause::Sanitizer,
+        _ if words.has_followed_poison.load(Relaxed) => Cause::Poison,
         _ if words.has_overflowed.load(Relaxed) => Cause::Overflow,
         // The code under test may print those words itself, or survive a failed `try_reserve`.
         libc::SIGABRT
-            if words.may_be_out_of_memory.load(Relaxed) && output.contains(ALLOCATION_FAILED) =>
+            if words.may_be_out_of_memory.load(Relaxed)
+                && output.kept().contains(ALLOCATION_FAILED) =>
         {
             Cause::Memory
         }
@@ -65,9 +72,10 @@ pub(super) fn answer(cause: Cause, place: Place, beacon: &Beacon, output: &Outpu
     };
     let quoted = match cause {
         Cause::Ended(_) => output.excerpt(),
+        Cause::Sanitizer => finding.unwrap_or_default(),
         // What a call without end wrote last differs from run to run.
         Cause::Spinning(_) | Cause::Blocked(_) | Cause::Overflow => output.opening(),
-        Cause::Memory => String::new(),
+        Cause::Memory | Cause::Poison => String::new(),
     };
     let quoted: String = quoted.lines().map(|line| format!("\n  {line}")).collect();
     let from_outside = [libc::SIGKILL, libc::SIGTERM, libc::SIGHUP].map(Some);
@@ -79,7 +87,7 @@ pub(super) fn answer(cause: Cause, place: Place, beacon: &Beacon, output: &Outpu
         may_be_innocent: match cause {
             Cause::Spinning(_) | Cause::Blocked(_) => true,
             Cause::Ended(status) => from_outside.contains(&status.signal()),
-            Cause::Memory | Cause::Overflow => false,
+            Cause::Memory | Cause::Overflow | Cause::Poison | Cause::Sanitizer => false,
         },
     })
 }
@@ -101,6 +109,11 @@ impl Cause {
                 let detail = ": it went past `memory_limit`, or the system's".to_owned();
                 (OUT_OF_MEMORY, "ran out of memory".to_owned(), detail)
             }
+            Cause::Poison => plain(
+                "use after free",
+                "followed a pointer that it read from freed memory",
+            ),
+            Cause::Sanitizer => plain("sanitizer", "was stopped by AddressSanitizer"),
             Cause::Overflow => plain(STACK_OVERFLOW, "overflowed the stack"),
             Cause::Ended(status) => match status.signal() {
                 Some(libc::SIGABRT) => plain("abort", "aborted"),

@@ -197,6 +197,10 @@ extern "C" fn on_crash(signal: c_int, details: *mut libc::siginfo_t, _: *mut c_v
             let (address, end) = (unsafe { (*details).si_addr() }, STACK_END.load(Relaxed));
             let has_overflowed = end != 0 && (address as usize).abs_diff(end) < GUARD_BYTES;
             words.has_overflowed.store(has_overflowed, Relaxed);
+            (words.has_followed_poison).store(
+                smallscope_runtime::is_near_poison(address as usize),
+                Relaxed,
+            );
         }
         // SAFETY: it has no precondition.
         unsafe { libc::alarm(1) };

@@ -22,7 +22,7 @@ pub(super) struct Watchdog {
 /// What a child has used since it was first seen at one step of one input.
 #[derive(Default)]
 struct Stall {
-    position: (Option<u64>, u64),
+    position: (Option<u64>, u64, u64),
     latest: Option<Usage>,
     least_resident: Option<usize>,
     running: Duration,
@@ -53,7 +53,10 @@ impl Watchdog {
             return None;
         }
         self.looked_at = Instant::now();
-        let (position, stall) = ((beacon.position(), beacon.step()), &mut self.stall);
+        let (position, stall) = (
+            (beacon.position(), beacon.step(), beacon.runs()),
+            &mut self.stall,
+        );
         if position != stall.position {
             *stall = Stall {
                 position,
