@@ -5,7 +5,7 @@ pub use smallscope_macros::{Relational, test};
 pub use smallscope_runtime as __runtime;
 pub use smallscope_runtime::{
     Allocator, Arguments, Condition, Model, Readable, Relational, Representation, Subject,
-    ValidPointers, Via, assume, probe,
+    ValidPointers, Via, assume, live_slots, probe,
 };
 
 #[cfg(feature = "allocator")]

@@ -6,8 +6,8 @@ use crate::demo::{Demo, demo, sequences};
 #[cfg(unix)]
 use crate::posix;
 use crate::{
-    avl, btree, conference, dlist, expr, heap, ins, list, lru, meta, rbtree, rctree, sort,
-    union_find,
+    array_vec, avl, bitmap, btree, circle, conference, deque, dlist, expr, forest, heap, ins, list,
+    lru, meta, rbtree, rctree, sort, union_find,
 };
 
 /// One line for each demo, in the order of the table.
@@ -52,6 +52,21 @@ pub const DEMOS: &[Demo] = &[
     demo("btree::remove", 5, Pass, btree::checks::remove),
     demo("expr::simplify", 4, Pass, expr::checks::simplify),
     demo("expr::simplify_zero_minus", 4, Fail, expr::checks::simplify_zero_minus),
+    demo("array_vec::insert", 4, Pass, array_vec::checks::insert),
+    demo("array_vec::truncate", 4, Pass, array_vec::checks::truncate),
+    demo("array_vec::truncate_length_last", 4, Fail, array_vec::checks::truncate_length_last),
+    demo("deque::push_back", 3, Pass, deque::checks::push_back),
+    demo("deque::push_back_without_unwrapping", 3, Fail, deque::checks::push_back_without_unwrapping),
+    demo("deque::pop_front", 3, Pass, deque::checks::pop_front),
+    demo("bitmap::insert", 2, Pass, bitmap::checks::insert),
+    demo("bitmap::insert_overwriting", 2, Fail, bitmap::checks::insert_overwriting),
+    demo("circle::push_back", 4, Pass, circle::checks::push_back),
+    demo("circle::pop_front", 4, Pass, circle::checks::pop_front),
+    demo("circle::append", 4, Pass, circle::checks::append),
+    demo("circle::append_even_if_empty", 4, Fail, circle::checks::append_even_if_empty),
+    demo("forest::add", 4, Pass, forest::checks::add),
+    demo("forest::add_numbered_from_zero", 4, Fail, forest::checks::add_numbered_from_zero),
+    demo("forest::root", 4, Pass, forest::checks::root),
     #[cfg(unix)] demo("posix::rmdir", 3, Pass, posix::checks::rmdir),
     #[cfg(unix)] demo("posix::rmdir_unlinking_files", 2, Fail, posix::checks::rmdir_unlinking_files),
     #[cfg(unix)] demo("posix::chdir", 3, Pass, posix::checks::chdir),

@@ -65,7 +65,7 @@ impl Finder<'_> {
                 self.visit_type(argument);
             } else {
                 self.predicates
-                    .push(quote!(#argument: ::std::hash::BuildHasher + ::std::default::Default));
+                    .push(quote!(#argument: ::core::hash::BuildHasher + ::core::default::Default));
             }
         }
     }
@@ -81,8 +81,8 @@ impl<'t> Visit<'t> for Finder<'_> {
             return self.predicates.push(quote!(#path: #goal));
         }
         let (hashed, ordered) = (
-            quote!(::std::cmp::Eq + ::std::hash::Hash),
-            quote!(::std::cmp::Ord),
+            quote!(::core::cmp::Eq + ::core::hash::Hash),
+            quote!(::core::cmp::Ord),
         );
         match last.ident.to_string().as_str() {
             "PhantomData" => {}

@@ -2,7 +2,8 @@
 
 use crate::attributes::Options;
 use crate::bounds;
-use crate::fields::{Field, Record, optional};
+use crate::field::{Field, optional};
+use crate::record::Record;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
@@ -71,7 +72,7 @@ impl<'i> Generator<'i> {
         Ok(Bodies {
             kind: quote!(#runtime::Kind::Object),
             describe: quote!(smallscope_describer.structure::<Self>(#identity, #fields)),
-            read: read_object(quote!(::std::option::Option::None), &records),
+            read: read_object(quote!(::core::option::Option::None), &records),
             build: quote! {
                 let _smallscope_slots = &mut smallscope_builder.slots(smallscope_value);
                 #build
@@ -87,10 +88,13 @@ impl<'i> Generator<'i> {
             let message = "a `transparent` struct has exactly one field that is not skipped";
             return Err(Error::new_spanned(&self.input.ident, message));
         };
+        if field.options.live.is_some() || field.options.pinned.is_some() {
+            let message = "the field of a `transparent` struct takes neither `live` nor `pinned`";
+            return Err(Error::new_spanned(field.declared, message));
+        }
         let (inner, seen, pattern) = (field.seen_type(), field.seen(), record.pattern());
         let readable = quote!(<#inner as #runtime::Readable>);
-        let shape = field.refined_shape();
-        let shape = shape.unwrap_or_else(|| quote!(#readable::describe(smallscope_describer)));
+        let shape = field.shape();
         let has_drop = self.has_drop();
         Ok(Bodies {
             kind: match field.has_sentinel() {
@@ -105,11 +109,11 @@ impl<'i> Generator<'i> {
                 let #pattern = self;
                 #readable::read(#seen, _smallscope_shape, _smallscope_reader)
             },
-            build: record.build_with(
-                |inner| quote!(<#inner as #runtime::Relational>::build(smallscope_value, smallscope_builder)),
-                |value| quote!(smallscope_builder.skipped(|| #value)),
-            ),
-            records: vec![record],
+            build: record.construct(|field| match field.skipped_value() {
+ Some(value) => quote!(smallscope_builder.skipped(|| #value)),
+ None => field.unwrapped(quote!(<#inner as #runtime::Relational>::build(smallscope_value, smallscope_builder))),
+ }),
+records: vec![record],
         })
     }
 
@@ -124,7 +128,7 @@ impl<'i> Generator<'i> {
         Ok(Bodies {
             kind: quote!(#runtime::Kind::Object),
             describe: quote!(smallscope_describer.enumeration::<Self>(#identity, &[#((#names, #fields)),*])),
-            read: read_object(quote!(::std::option::Option::Some(#index)), &records),
+            read: read_object(quote!(::core::option::Option::Some(#index)), &records),
             build: quote! {
                 let _smallscope_slots = &mut smallscope_builder.slots(smallscope_value);
                 #build
@@ -174,7 +178,13 @@ impl<'i> Generator<'i> {
             let (ident, name) = (&variant.ident, variant.ident.unraw().to_string());
             let rename = optional(Options::of_variant(&variant.attrs)?.rename.as_ref());
             let record = Record::new(quote!(Self::#ident), ident, &variant.fields, self.runtime)?;
-            Ok((record, quote!(#name, #rename)))
+            match record.fields.iter().find_map(|field| field.options.pinned) {
+                Some(span) => Err(Error::new(
+                    span,
+                    "only the field of a struct can be `pinned`",
+                )),
+                None => Ok((record, quote!(#name, #rename))),
+            }
         });
         variants.collect()
     }
@@ -187,7 +197,7 @@ impl<'i> Generator<'i> {
 
     fn has_drop(&self) -> TokenStream {
         let runtime = self.runtime;
-        quote!(#runtime::DropProbe::<Self>(::std::marker::PhantomData).has_drop())
+        quote!(#runtime::DropProbe::<Self>(::core::marker::PhantomData).has_drop())
     }
 
     fn implement(&self, bodies: Bodies<'_>) -> TokenStream {
@@ -243,11 +253,9 @@ impl<'i> Generator<'i> {
     }
 
     fn recipe(&self, records: &[Record<'_>]) -> TokenStream {
-        let constructors = records
-            .iter()
-            .map(|record| record.constructor(self.runtime));
+        let constructors = records.iter().map(Record::constructor);
         match (&self.input.data, self.options.transparent) {
-            (Data::Enum(_), _) => quote!(Enum(::std::vec![#(#constructors),*])),
+            (Data::Enum(_), _) => quote!(Enum(::core::convert::From::from([#(#constructors),*]))),
             (_, Some(_)) => quote!(Transparent(#(#constructors)*)),
             (_, None) => quote!(Struct(#(#constructors)*)),
         }
@@ -270,7 +278,7 @@ impl<'i> Generator<'i> {
             .iter()
             .flat_map(|record| &record.fields)
             .filter_map(Field::defaulted_type);
-        predicates.extend(defaulted.map(|field| quote!(#field: ::std::default::Default)));
+        predicates.extend(defaulted.map(|field| quote!(#field: ::core::default::Default)));
         predicates
     }
 

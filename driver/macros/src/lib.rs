@@ -18,7 +18,22 @@ use syn::{Error, parse_macro_input, parse_quote};
 /// | a field | `values = [-1, 0, i32::MAX]` | The values that it takes: any `IntoIterator`. |
 /// | a field | `index = Node` | Its integers are positions in a `Vec<Node>`, and a spec sees the nodes. |
 /// | an `index` field | `none = usize::MAX` | The integer that stands for no node. |
+/// | an `index` field | `base = 1` | The integer that stands for the first position. A `NonZero` must say `0` or `1`. |
 /// | a field | `via = TheModel` | Generated and read through a `Model`. |
+/// | a field of a struct | `pinned` | Raw pointers may lead to it, and a spec sees it as it sees a `Box`. |
+/// | a row of `MaybeUninit` | `unsafe(live = prefix(len))` | The first `len` slots hold values. A spec sees a `seq`, and no `len`. |
+/// | a row of `MaybeUninit` | `unsafe(live = ring(head, len))` | The `len` slots from `head` on do, around the end. Likewise. |
+/// | a row of `MaybeUninit` | `unsafe(live = each(f))` | Those do for which `f(&self, slot)` holds. A spec sees `Int -> lone T`. |
+/// | one `MaybeUninit` | `unsafe(live = when(f))` | It does if `f(&self)` holds. A spec sees `lone T`. |
+///
+/// `live` promises that those slots are initialised whenever smallscope reads the value. The
+/// function of `each` or `when` is also asked about values that break the type's invariants, so it
+/// must return for any, have no effect, read no slot and follow no pointer. A row is a
+/// `[MaybeUninit<T>; N]`, a `Box` of one, a `MaybeUninit<[T; N]>`, a `Box<[MaybeUninit<T>]>` or a
+/// `Vec<MaybeUninit<T>>`. For the last two, a spec also sees `NAME_spare`, the number of dead slots.
+///
+/// A struct with a `pinned` field is held directly by a `Box`, a `Pin<Box<_>>`, a raw pointer, a
+/// reference parameter or another `pinned` field.
 ///
 /// A raw pointer that is not skipped is followed when the value is read. It must be null, lead to
 /// a value of its type, or lead to memory that the checked call freed. `unsafe(valid_pointers)`

@@ -38,8 +38,10 @@ impl EdgeValues {
         let conditions = || plan.obligations.iter().chain(&plan.assumptions);
         let formulas = || conditions().map(|condition| &condition.formula);
         let lengths = schema.shapes().filter_map(|shape| match shape.form {
-            Form::Seq { length } => length.map(|length| length as i128),
-            _ => None,
+            Form::Seq {
+                length: Some(length),
+            } => Some(length as i128),
+            _ => shape.capacity.map(|capacity| capacity as i128),
         });
         let numbers: BTreeSet<i128> = (integer_literals(formulas()).into_iter())
             .chain(literals.iter().copied())

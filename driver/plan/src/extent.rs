@@ -73,6 +73,12 @@ impl Extent {
             })
             .collect();
         items.extend(chosen.items);
+        for slot in input_slots(schema) {
+            let capacity = slot.field.shape.capacity.unwrap_or(usize::MAX);
+            items
+                .entry((slot.owner, slot.index))
+                .and_modify(|own| *own = capacity.min(*own));
+        }
         let mut extent = Extent {
             scope: settings.scope,
             objects: vec![0; schema.sigs.len()],
@@ -317,7 +323,8 @@ fn is_part(slot: &Slot) -> bool {
     if slot.owner == SigId::CALL && has_fixed_length(slot) {
         return true;
     }
-    slot.shape.hold == Hold::Inline && (has_fixed_length(slot) || *slot.form() == Form::Lone)
+    matches!(slot.shape.hold, Hold::Inline | Hold::Pinned)
+        && (has_fixed_length(slot) || *slot.form() == Form::Lone)
 }
 
 /// Whether an object of `sig` adds to the size of an input: not if its holder always has it.

@@ -303,9 +303,9 @@ impl<'a> Writer<'a> {
 }
 
 fn may_share(first: &Slot, second: &Slot) -> bool {
-    use Hold::{Arena, Borrow, Box, Index, Raw, Rc, Weak};
+    use Hold::{Arena, Borrow, Box, Index, Pinned, Raw, Rc, Weak};
     match (first.shape.hold, second.shape.hold) {
-        (Rc | Weak, Rc | Weak) | (Raw, Raw | Box) | (Box, Raw) => {
+        (Rc | Weak, Rc | Weak) | (Raw, Raw | Box | Pinned) | (Box | Pinned, Raw) => {
             first.shape.storage == second.shape.storage
         }
         (Index { .. }, Index { .. } | Arena) | (Arena, Index { .. }) => true,

@@ -112,7 +112,7 @@ fn items(schema: &Schema, shape: &Shape) -> Value {
 fn hold(hold: Hold) -> &'static str {
     match hold {
         Hold::Inline => "inline",
-        Hold::Box => "box",
+        Hold::Box | Hold::Pinned => "box",
         Hold::Rc => "rc",
         Hold::Weak => "weak",
         Hold::Raw => "raw",

@@ -183,7 +183,10 @@ impl<'a> Restorer<'a> {
             _ => false,
         };
         let shapes = shape.key().into_iter().chain([shape]).cycle();
-        let data = fits.then(|| content.data())?.into_iter().zip(shapes);
+        let data = fits.then(|| content.data())?;
+        let rows = data.len() / (1 + shape.key().iter().len());
+        (rows <= shape.capacity.unwrap_or(usize::MAX)).then_some(())?;
+        let data = data.into_iter().zip(shapes);
         data.map(|(datum, shape)| self.value(shape.target, datum))
             .collect()
     }

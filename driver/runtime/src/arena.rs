@@ -3,7 +3,9 @@
 //! An index refers into the nearest arena of its type: the first that the closest enclosing
 //! object holds, directly or not. Each argument, and the result, encloses what it leads to.
 
-use crate::{Fault, Form, Heap, Hold, ObjectId, Place, Schema, SetupError, SigId, Target, Value};
+use crate::{
+    Container, Fault, Form, Heap, Hold, ObjectId, Place, Schema, SetupError, SigId, Target, Value,
+};
 
 /// Marks the sequences that indices refer into, and says whether there are any.
 pub(crate) fn mark(schema: &mut Schema) -> Result<bool, SetupError> {
@@ -13,7 +15,9 @@ pub(crate) fn mark(schema: &mut Schema) -> Result<bool, SetupError> {
     let items: Vec<Target> = indices.map(|shape| shape.target).collect();
     for field in schema.sigs.iter_mut().flat_map(|sig| &mut sig.fields) {
         let shape = &mut field.shape;
-        let is_owning_seq = matches!(shape.form, Form::Seq { .. }) && shape.hold == Hold::Inline;
+        let is_owning_seq = matches!(shape.form, Form::Seq { .. })
+            && shape.hold == Hold::Inline
+            && shape.container != Container::Ring;
         if is_owning_seq && shape.sig().is_some() && items.contains(&shape.target) {
             shape.hold = Hold::Arena;
         }
@@ -48,6 +52,8 @@ struct Column {
     place: Place,
     item: SigId,
     none: Option<i128>,
+    base: i128,
+    is_non_zero: bool,
     is_collection: bool,
     /// Its items are every `step`th of the field's, from `first` on.
     first: usize,
@@ -109,12 +115,19 @@ impl Survey {
         let step = 1 + usize::from(field.key().is_some());
         for (first, shape) in field.key().into_iter().chain([field]).enumerate() {
             let Some(item) = shape.sig() else { continue };
-            if let Hold::Index { none } = shape.hold {
+            if let Hold::Index {
+                none,
+                base,
+                is_non_zero,
+            } = shape.hold
+            {
                 let is_collection = field.form.is_collection();
                 self.columns.push(Column {
                     place,
                     item,
                     none,
+                    base: base.into(),
+                    is_non_zero,
                     is_collection,
                     first,
                     step,
@@ -210,7 +223,7 @@ impl Survey {
     }
 
     /// Turns objects into positions. False if one lies outside the arena that its index refers into,
-    /// or at the position that means none.
+    /// or at a position that its index cannot name.
     pub fn lower(&mut self, schema: &Schema, heap: &mut Heap) -> bool {
         self.take(schema, heap);
         let failure = self.convert(heap, |arena, column, value| match value {
@@ -218,8 +231,9 @@ impl Survey {
             Value::Object(item) => {
                 let position = self.positions[item.index()];
                 let is_there = arena.get(position) == Some(&value);
-                (is_there && Some(position as i128) != column.none)
-                    .then_some(Value::Int(position as i128))
+                let index = position as i128 + column.base;
+                let can_name = Some(index) != column.none && !(column.is_non_zero && index == 0);
+                (is_there && can_name).then_some(Value::Int(index))
             }
             _ => None,
         });
@@ -230,9 +244,9 @@ impl Survey {
     pub fn raise(&mut self, schema: &Schema, heap: &mut Heap) -> Option<Fault> {
         self.take(schema, heap);
         let failure = self.convert(heap, |arena, column, value| match value {
-            Value::Int(index) if Some(index) != column.none => {
-                arena.get(usize::try_from(index).ok()?).copied()
-            }
+            Value::Int(index) if Some(index) != column.none => arena
+                .get(usize::try_from(index.checked_sub(column.base)?).ok()?)
+                .copied(),
             _ => Some(Value::None),
         });
         failure.map(Fault::Dangling)

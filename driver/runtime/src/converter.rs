@@ -111,9 +111,14 @@ impl<T: Relational> Converter<T> {
         }
         self.built
             .prepare(heap, &mut self.nodes, Boxes::of(&self.description, false));
+        self.built.pins.prepare(&self.description.pinned, heap);
         let value = Builder::run(schema, heap, &mut self.nodes, &mut self.built, |slots| {
             slots.take()
         });
+        if self.built.is_malformed {
+            std::mem::forget(value);
+            return None;
+        }
         self.built.release(&mut self.nodes);
         (!self.built.has_collision).then_some(value)
     }

@@ -56,7 +56,7 @@ pub use session::caught;
 pub use sources::SOURCES;
 pub use subject::{Condition, Subject};
 pub use trust::ValidPointers;
-pub use types::{Arguments, Model, Via};
+pub use types::{Arguments, Model, Via, live_slots};
 pub use watch::{Sighting, Watch, Watched};
 pub use wire::Wire;
 
@@ -69,4 +69,5 @@ pub use {
     recipe::Cookbook,
     relational::{HasValues, Kind, Scalar},
     subject::{Parameter, assert_parameter},
+    types::{Buffer, ByPosition, Count, InOrder, Pinned, Single},
 };

@@ -18,7 +18,8 @@ pub enum Outcome {
     /// The function returned, the state after was read, and everything was dropped.
     Returned,
     /// The heap is no value of the types, so the function was not called: two items of a set or
-    /// two keys of a map are equal, an index refers into another structure's arena, or two
+    /// two keys of a map are equal, an index refers into another structure's arena, the items of
+    /// a buffer are not those that its other fields make live, or two
     /// parameters that are to be aliased are not `&` references of one type.
     NoValue,
     Failed(Fault),
@@ -42,6 +43,12 @@ pub enum Fault {
     Dangling(Place),
     /// A `Box` whose content another `Box` owns too.
     SharedBox(Place),
+    /// A buffer whose length field counts more slots than it has. Its slot is left empty.
+    Overfull {
+        place: Place,
+        length: usize,
+        capacity: usize,
+    },
     /// A value that cannot be read, such as a `RefCell` that is borrowed. Its slot is left empty.
     Unreadable {
         place: Place,
@@ -98,7 +105,10 @@ impl Fault {
 
     /// Whether the values that a reader found this in are too corrupt to drop.
     pub(crate) fn forbids_drop(&self) -> bool {
-        matches!(self, Fault::Dangling(_) | Fault::SharedBox(_))
+        matches!(
+            self,
+            Fault::Dangling(_) | Fault::SharedBox(_) | Fault::Overfull { .. }
+        )
     }
 }
 
@@ -120,6 +130,9 @@ impl fmt::Display for Fault {
             Fault::Crash { message, .. } | Fault::Item { message, .. } => f.write_str(message),
             Fault::Dangling(_) => f.write_str("left a dangling pointer or index"),
             Fault::SharedBox(_) => f.write_str("left two boxes that own the same node"),
+            Fault::Overfull {
+                length, capacity, ..
+            } => write!(f, "left a length of {length} for a capacity of {capacity}"),
             Fault::Unreadable { reason, .. } => write!(f, "left an unreadable value: {reason}"),
             Fault::DoubleFree { .. } => f.write_str("freed the same memory twice"),
             Fault::Overflow { size } => write!(

@@ -191,7 +191,7 @@ impl<'a> Reader<'a> {
         }
         let id = self.nodes.at(address.cast_mut(), target(shape));
         let node = self.nodes.get(id);
-        node.owners += u32::from(matches!(hold, Hold::Box | Hold::Rc));
+        node.owners += u32::from(matches!(hold, Hold::Box | Hold::Rc | Hold::Pinned));
         node.weak_links += u32::from(hold == Hold::Weak);
         if hold != Hold::Borrow {
             node.node_type.get_or_insert(node_type);
@@ -284,6 +284,17 @@ impl<'a> Reader<'a> {
     pub(crate) fn unreadable(&mut self, reason: String) -> Value {
         let place = self.place;
         self.fail(Fault::Unreadable { place, reason });
+        Value::None
+    }
+
+    #[cold]
+    pub(crate) fn overfull(&mut self, length: usize, capacity: usize) -> Value {
+        let place = self.place;
+        self.fail(Fault::Overfull {
+            place,
+            length,
+            capacity,
+        });
         Value::None
     }
 

@@ -52,6 +52,19 @@ pub enum Recipe {
     Counted(RustTypeId),
     Weak(RustTypeId),
     Raw(RustTypeId),
+    /// A pinned field, which is written as this node is.
+    Pinned(RustTypeId),
+    /// One `MaybeUninit`.
+    Single(RustTypeId),
+    /// A row of them. `start` and `length` are positions among the members beside it, and the
+    /// member at `length` takes no slot. With no `length`, the items come with their positions.
+    /// With no `capacity`, a second slot has the number of dead ones.
+    Buffer {
+        item: RustTypeId,
+        capacity: Option<usize>,
+        start: Option<usize>,
+        length: Option<usize>,
+    },
     /// A `Via` of this model.
     Via(RustTypeId),
     /// The real value of this model.
@@ -151,7 +164,7 @@ impl Cookbook {
         });
     }
 
-    fn push(&mut self, name: &str, recipe: Recipe) -> RustTypeId {
+    pub(crate) fn push(&mut self, name: &str, recipe: Recipe) -> RustTypeId {
         let name = name.to_owned();
         self.recipes.types.push(RustType { name, recipe });
         self.recipes.types.len() - 1

@@ -150,6 +150,8 @@ pub struct Shape {
     pub container: Container,
     /// What holds the bytes of a string.
     pub text: Container,
+    /// The most items of a sequence or a map that lies in an array of `MaybeUninit` slots.
+    pub capacity: Option<usize>,
 }
 
 /// What decides which [`Representation`](crate::Representation)s a sequence or a string has.
@@ -163,6 +165,8 @@ pub enum Container {
     /// A `BinaryHeap`. The order of its items is not part of its value.
     Heap,
     Cow,
+    /// A ring of `MaybeUninit` slots. The positions of its items are not those of their slots.
+    Ring,
 }
 
 impl Shape {
@@ -177,6 +181,7 @@ impl Shape {
             values: None,
             container: Container::Fixed,
             text: Container::Fixed,
+            capacity: None,
         }
     }
 
@@ -245,19 +250,27 @@ pub enum Hold {
     Inline,
     /// Owns it; only [`Hold::Raw`] may also refer to it. A `&T` or `&mut T` parameter is one.
     Box,
+    /// Owns it inline, at an address that lasts; only [`Hold::Raw`] may also refer to it.
+    Pinned,
     /// Shares it with other `Rc`s or `Arc`s, and `Weak`s.
     Rc,
     /// Refers to an object that the arguments keep alive or, if their types have no `Rc` that
     /// could, to one that the caller does.
     Weak,
-    /// Refers to an object that a [`Hold::Box`] owns, or that nothing owns. Cycles are allowed.
+    /// Refers to an object that a [`Hold::Box`] or a [`Hold::Pinned`] owns, or that nothing owns.
+    /// Cycles are allowed.
     Raw,
     /// Owns it as an item of a sequence; only [`Hold::Index`] may also refer to it. Its position
     /// is its identity across the call.
     Arena,
-    /// Refers to an object that a [`Hold::Arena`] owns. Cycles are allowed. `none` is the integer
-    /// that stands for no object, if the field has one.
-    Index { none: Option<i128> },
+    /// Refers to an object that a [`Hold::Arena`] owns. Cycles are allowed.
+    Index {
+        /// The integer that stands for no object, if the field has one.
+        none: Option<i128>,
+        /// The integer that stands for the first position.
+        base: u32,
+        is_non_zero: bool,
+    },
     /// A reference in the result. It may refer to any object.
     Borrow,
 }
@@ -265,7 +278,7 @@ pub enum Hold {
 impl Hold {
     /// Whether an object so held has no other owner.
     pub fn is_sole_owner(self) -> bool {
-        matches!(self, Hold::Inline | Hold::Box | Hold::Arena)
+        matches!(self, Hold::Inline | Hold::Box | Hold::Pinned | Hold::Arena)
     }
 }
 

@@ -168,7 +168,9 @@ impl Session {
     ) -> Result<Owners<M, F>, Outcome> {
         self.enter(Phase::Build);
         let schema = &self.description.schema;
-        self.ledger.is_auditing = is_for_call || !self.description.shared_layouts.is_empty();
+        self.ledger.is_auditing = is_for_call
+            || !self.description.shared_layouts.is_empty()
+            || self.description.traits.may_be_malformed;
         self.ledger.records_births = self.ledger.is_auditing;
         self.aliased = None;
         if let Representation::Aliased(first, second) = before.representation() {
@@ -187,6 +189,7 @@ impl Session {
             &mut self.nodes,
             Boxes::of(&self.description, is_for_call),
         );
+        self.built.pins.prepare(&self.description.pinned, heap);
         if self.description.has_arenas {
             self.lowered.copy_from(before);
             if !self.survey.lower(schema, &mut self.lowered) {
@@ -310,6 +313,9 @@ impl Session {
         seeks_leaks: bool,
     ) -> Result<(), Fault> {
         self.enter(Phase::Drop);
+        if !self.description.pinned.is_empty() {
+            self.nodes.forget_pinned();
+        }
         let drop_all = || {
             drop_all();
             self.built.release(&mut self.nodes);
@@ -341,8 +347,9 @@ impl Session {
     /// a `Drop` could then loop or crash, so their memory is freed without running it.
     /// `were_open` says whether code of the user's had them by value or by `&mut`.
     fn abandon<T>(&mut self, owners: T, were_open: bool) {
-        if self.description.has_raw {
+        if self.description.has_raw || self.built.is_malformed {
             std::mem::forget(owners);
+            self.nodes.forget_pinned();
             let traits = self.description.traits;
             let ours = match were_open || traits.lets_go || traits.reads_with_user_code {
                 true => Ours::RawNodes,

@@ -161,15 +161,16 @@ cases! {
         10 Recipe::Counted { 0: a } 11 Recipe::Weak { 0: a } 12 Recipe::Raw { 0: a }
         13 Recipe::Via { 0: a } 14 Recipe::Real { 0: a } 15 Recipe::Struct { 0: a }
         16 Recipe::Transparent { 0: a } 17 Recipe::Enum { 0: a } 18 Recipe::New { 0: a }
-        19 Recipe::Cow { owned: a, can_borrow: b }
+        19 Recipe::Cow { owned: a, can_borrow: b } 20 Recipe::Pinned { 0: a } 21 Recipe::Single { 0: a }
+        22 Recipe::Buffer { item: a, capacity: b, start: c, length: d }
     }
     impl for Sig { 0 Sig { name: a, rust_name: b, kind: c, fields: d, has_drop: e } }
     impl for Enum { 0 Enum { name: a, rust_name: b, values: c, rust_values: d } }
     impl for Field { 0 Field { name: a, rust_name: b, shape: c } }
-    impl for Shape { 0 Shape { form: a, target: b, hold: c, storage: d, through_cell: e, values: f, container: g, text: h } }
+    impl for Shape { 0 Shape { form: a, target: b, hold: c, storage: d, through_cell: e, values: f, container: g, text: h, capacity: i } }
     impl for Container {
         0 Container::Fixed {} 1 Container::Vec {} 2 Container::Deque {} 3 Container::Heap {}
-        4 Container::Cow {}
+        4 Container::Cow {} 5 Container::Ring {}
     }
     impl for Representation {
         0 Representation::Usual {} 1 Representation::SpareCapacity {} 2 Representation::Wrapped {}
@@ -193,7 +194,8 @@ cases! {
     impl for Precision { 0 Precision::Single {} 1 Precision::Double {} }
     impl for Hold {
         0 Hold::Inline {} 1 Hold::Box {} 2 Hold::Rc {} 3 Hold::Weak {} 4 Hold::Raw {}
-        5 Hold::Arena {} 6 Hold::Index { none: none } 7 Hold::Borrow {}
+        5 Hold::Arena {} 6 Hold::Index { none: a, base: b, is_non_zero: c } 7 Hold::Borrow {}
+        8 Hold::Pinned {}
     }
     impl for Phase { 0 Phase::Build {} 1 Phase::Call {} 2 Phase::Read {} 3 Phase::Drop {} }
     impl for Injection { 0 Injection { 0: code } }
@@ -204,6 +206,7 @@ cases! {
         0 Fault::Panic { phase: phase, message: message }
         1 Fault::Dangling { 0: place }
         2 Fault::SharedBox { 0: place }
+        20 Fault::Overfull { place: place, length: length, capacity: capacity }
         3 Fault::Unreadable { place: place, reason: reason }
         4 Fault::DoubleFree { object: object }
         5 Fault::Leak { objects: objects, blocks: blocks, bytes: bytes }

@@ -17,10 +17,11 @@ use crate::{Counterexample, Error};
 use smallscope_plan::settings::{Settings, SpecSource};
 
 /// The faults after which dropping the arguments may end the process.
-const CORRUPTING: [&str; 5] = [
+const CORRUPTING: [&str; 6] = [
     "buffer overflow",
     "dangling",
     "shared box",
+    "overfull",
     "double free",
     "use after free",
 ];

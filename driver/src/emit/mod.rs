@@ -3,6 +3,7 @@
 mod code;
 mod collections;
 mod input;
+mod layouts;
 mod names;
 mod nodes;
 mod place;
@@ -29,6 +30,7 @@ const AUDITED: &[&str] = &[
     "invalid item",
     "dangling",
     "shared box",
+    "overfull",
     "unreadable",
     "double free",
     "use after free",

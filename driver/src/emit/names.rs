@@ -173,7 +173,7 @@ fn split_last(path: &str) -> Option<(&str, &str)> {
 }
 
 /// `type_name` drops the `r#` of a raw identifier.
-fn escaped(path: &str) -> String {
+pub(super) fn escaped(path: &str) -> String {
     let segment = |name: &str| match is_keyword(name) && name != "crate" {
         true => format!("r#{name}"),
         false => name.to_owned(),

@@ -99,7 +99,7 @@ impl Speller<'_> {
             Some("*mut") => Some("std::ptr::null_mut()"),
             _ => None,
         };
-        let (text, empty) = match (null, value) {
+        let (link, empty) = match (null, value) {
             (Some(null), Value::None) => return Code::Text(null.to_owned()),
             (Some(null), _) => {
                 let cast = if name.starts_with("*const") {
@@ -107,24 +107,22 @@ impl Speller<'_> {
                 } else {
                     ""
                 };
-                (
-                    self.node(target(value), inner, None) + cast,
-                    null.to_owned(),
-                )
+                let (address, node) = self.address(target(value), inner);
+                (Code::Link(address + cast, node), null.to_owned())
             }
             (None, _) => (
-                self.non_null(name, inner, value) + ".unwrap()",
+                self.non_null(name, inner, value, ".unwrap()"),
                 self.paths.of_constructor(name) + "::dangling()",
             ),
         };
-        place.patchable(Code::Link(text, target(value)), || empty)
+        place.patchable(link, || empty)
     }
 
     pub fn some(&mut self, inner: RustTypeId, value: Value) -> Code {
         let rust_type = self.rust_type(inner);
         match rust_type.recipe {
             Recipe::Raw(node) if bare(&rust_type.name) == "NonNull" => {
-                Code::Link(self.non_null(&rust_type.name, node, value), target(value))
+                self.non_null(&rust_type.name, node, value, "")
             }
             _ => Code::call(
                 self.paths.of_prelude("Some"),
@@ -133,13 +131,19 @@ impl Speller<'_> {
         }
     }
 
-    fn non_null(&mut self, name: &str, inner: RustTypeId, value: Value) -> String {
-        let variable = self.node(target(value), inner, None);
-        format!("{}::new({variable})", self.paths.of_constructor(name))
+    fn non_null(&mut self, name: &str, inner: RustTypeId, value: Value, suffix: &str) -> Code {
+        let (address, node) = self.address(target(value), inner);
+        let path = self.paths.of_constructor(name);
+        Code::Link(format!("{path}::new({address}){suffix}"), node)
     }
 
     /// The object's variable, which is named at the first request.
-    fn node(&mut self, object: ObjectId, rust_type: RustTypeId, counted: Option<String>) -> String {
+    pub fn node(
+        &mut self,
+        object: ObjectId,
+        rust_type: RustTypeId,
+        counted: Option<String>,
+    ) -> String {
         if let Some(known) = self.node_positions[object.index()] {
             return self.nodes[known].variable.clone();
         }

@@ -69,6 +69,8 @@ fn referrers(schema: &Schema, heap: &Heap) -> Vec<Referrers> {
                 match shape.hold {
                     Hold::Weak => own.weak.push(object),
                     Hold::Raw => own.has_raw = true,
+                    // A pointer to the field is made from one to its owner.
+                    Hold::Pinned => referrers[object.index()].has_raw = true,
                     _ => own.owners.push(object),
                 }
             }

@@ -109,12 +109,20 @@ impl<'a> Speller<'a> {
             Recipe::Map(key, item) => self.collection(name, &[*key, *item], value, place),
             Recipe::Cell(inner) => {
                 let content = self.value(*inner, value, &place.inside(bare(name)));
-                Code::call(self.paths.of_constructor(name) + "::new", content)
+                let function = if bare(name) == "Pin" {
+                    "::from"
+                } else {
+                    "::new"
+                };
+                Code::call(self.paths.of_constructor(name) + function, content)
             }
             Recipe::Box(inner) => self.boxed(*inner, value),
             Recipe::Counted(inner) => self.counted(name, *inner, value),
             Recipe::Weak(inner) => self.weak(name, *inner, value, place),
             Recipe::Raw(inner) => self.raw(name, *inner, value, place),
+            Recipe::Pinned(inner) => self.value(*inner, value, place),
+            Recipe::Single(item) => self.single(*item, value),
+            Recipe::Buffer { .. } => unreachable!("a buffer is written with the fields beside it"),
             Recipe::Via(model) => {
                 let via = self.paths.of_type(name).replacen('<', "::<", 1);
                 Code::call(via, self.real(*model, value))
@@ -216,12 +224,9 @@ impl<'a> Speller<'a> {
         place: &Place,
     ) -> Code {
         let members = record.members.iter();
-        let places = members
-            .clone()
-            .map(|member| (place.field(&member.name), member.rust_type));
         let outer = self.depth;
         self.depth = outer.map(|depth| depth % DEEPEST + 1);
-        let values = self.members(places, slots);
+        let values = self.fields(record, slots, place);
         self.depth = outer;
         let code = match record.members.first() {
             None if record.is_bare => Code::Text(path),

@@ -89,6 +89,7 @@ fn fault(plan: &Plan, incident: &Incident, after: &Heap, names: &Names) -> Fault
     let involved: Vec<String> = match &incident.fault {
         runtime::Fault::Dangling(place)
         | runtime::Fault::SharedBox(place)
+        | runtime::Fault::Overfull { place, .. }
         | runtime::Fault::Unreadable { place, .. } => vec![field(place)],
         runtime::Fault::DoubleFree { object } | runtime::Fault::UseAfterFree { object } => object
             .iter()

@@ -162,7 +162,7 @@ impl<'a> Growth<'a> {
                 _ => None,
             }
         });
-        let limits = objects.chain(distinct_keys);
+        let limits = objects.chain(distinct_keys).chain(shape.capacity);
         (limits.chain(self.values.item_limit(owner, field))).fold(MOST_ITEMS, usize::min)
     }
 

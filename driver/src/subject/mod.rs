@@ -50,6 +50,7 @@ impl Incident {
             Fault::Panic { .. } => "panic",
             Fault::Dangling(_) => "dangling",
             Fault::SharedBox(_) => "shared box",
+            Fault::Overfull { .. } => "overfull",
             Fault::Unreadable { .. } => "unreadable",
             Fault::DoubleFree { .. } => "double free",
             Fault::UseAfterFree { .. } => "use after free",

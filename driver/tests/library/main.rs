@@ -10,6 +10,7 @@ mod inputs;
 mod integers;
 #[cfg(unix)]
 mod isolation;
+mod layouts;
 mod meaning;
 mod memory;
 mod ownership;

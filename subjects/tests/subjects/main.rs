@@ -8,6 +8,7 @@ mod dlist;
 mod expr;
 mod heap;
 mod ins;
+mod layouts;
 mod list;
 mod lru;
 mod meta;

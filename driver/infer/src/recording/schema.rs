@@ -147,7 +147,11 @@ fn shape(items: &Items, all: &Types) -> Option<Shape> {
             header::Hold::Weak => Hold::Weak,
             header::Hold::Raw => Hold::Raw,
             header::Hold::Arena => Hold::Arena,
-            header::Hold::Index => Hold::Index { none: None },
+            header::Hold::Index => Hold::Index {
+                none: None,
+                base: 0,
+                is_non_zero: false,
+            },
             header::Hold::Borrow => Hold::Borrow,
         },
     };
@@ -164,6 +168,7 @@ fn shape(items: &Items, all: &Types) -> Option<Shape> {
         hold,
         storage: items.storage,
         through_cell: items.cell,
+        capacity: None,
         values,
         ..Shape::one(target)
     })

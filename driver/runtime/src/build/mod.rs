@@ -1,12 +1,15 @@
 //! a2j: from a flat heap to Rust values.
 
+mod pins;
 mod placing;
 
+pub(crate) use pins::{PinnedField, check_owners};
 pub(crate) use placing::{Boxes, Built, Claim};
 
 use crate::memory::Nodes;
 use crate::types::build_atom;
 use crate::{Heap, ObjectId, Relational, Representation, Schema, Value};
+use std::mem::ManuallyDrop;
 
 #[doc(hidden)]
 pub struct Builder<'h> {
@@ -40,9 +43,9 @@ impl<'h> Builder<'h> {
         };
         // After a panic some nodes are not filled, so nothing that points to them may be dropped.
         let value = make(&mut builder.slots(&Value::Object(ObjectId::ROOT)));
-        let value = std::mem::ManuallyDrop::new(value);
+        let value = ManuallyDrop::new(value);
         builder.finish();
-        std::mem::ManuallyDrop::into_inner(value)
+        ManuallyDrop::into_inner(value)
     }
 
     /// The slots of an object, to build its fields from.
@@ -102,46 +105,60 @@ impl<'h> Builder<'h> {
     }
 
     /// Builds a value that code of the user's is about to look at, so that no node behind its
-    /// pointers is left to be filled later.
-    pub(crate) fn complete<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+    /// pointers is left to be filled later. A [malformed](Self::malformed) one is forgotten.
+    pub(crate) fn complete<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.built.ran_user_code = true;
         let was_observed = std::mem::replace(&mut self.is_observed, true);
-        let value = build(self);
+        let was_malformed = std::mem::take(&mut self.built.is_malformed);
+        let value = ManuallyDrop::new(build(self));
+        let is_malformed = self.built.is_malformed;
+        self.built.is_malformed |= was_malformed;
         self.is_observed = was_observed;
-        value
+        (!is_malformed).then(|| ManuallyDrop::into_inner(value))
     }
 
     /// Builds an item of a set or a key of a map, whose `Hash` or `Ord` may follow its pointers.
-    pub(crate) fn key<T: Relational>(&mut self, value: &Value) -> T {
+    pub(crate) fn key<T: Relational>(&mut self, value: &Value) -> Option<T> {
         match *value {
             Value::Object(_) => self.complete(|builder| build_atom(value, builder)),
-            _ => build_atom(value, self),
+            _ => Some(build_atom(value, self)),
         }
     }
 
-    /// Notes that `rejected` was equal to an earlier key.
+    /// Notes that the heap is no value of the types, as when `rejected` was equal to an earlier key.
     pub(crate) fn collide<T>(&mut self, rejected: T) {
         self.built.has_collision = true;
-        if self.forward_pointers > 0 {
+        if self.forward_pointers > 0 || self.built.is_malformed {
             std::mem::forget(rejected);
         }
+    }
+
+    /// The same, where a value was built that claims other slots to be live than it has.
+    pub(crate) fn malformed(&mut self) {
+        self.built.has_collision = true;
+        self.built.is_malformed = true;
     }
 }
 
 /// The slots of one object, taken in the order of its fields.
 #[doc(hidden)]
 pub struct Slots<'b, 'h> {
-    builder: &'b mut Builder<'h>,
+    pub(crate) builder: &'b mut Builder<'h>,
     object: ObjectId,
     values: std::slice::Iter<'h, Value>,
 }
 
-impl Slots<'_, '_> {
+impl<'h> Slots<'_, 'h> {
+    #[inline(always)]
+    pub(crate) fn next(&mut self) -> &'h Value {
+        self.values.next().expect("the object has too few slots")
+    }
+
     #[inline(always)]
     pub fn take<T: Relational>(&mut self) -> T {
         let value = match T::KIND.is_unit() {
             true => &Value::None,
-            false => self.values.next().expect("the object has too few slots"),
+            false => self.next(),
         };
         T::build(value, self.builder)
     }

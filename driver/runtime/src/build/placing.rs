@@ -1,5 +1,6 @@
 //! The nodes behind pointers. Each is allocated before it is filled, so any cycle can be built.
 
+use super::pins::Pins;
 use super::{Builder, object};
 use crate::describe::Description;
 use crate::memory::{Node, NodeId, NodeType, Nodes};
@@ -66,7 +67,11 @@ pub(crate) struct Built {
     deferred: Vec<(ObjectId, Fill)>,
     /// The `Rc`s on which the builder still holds a count.
     counted: Vec<NodeId>,
+    pub pins: Pins,
+    /// Whether the heap is no value of the types.
     pub has_collision: bool,
+    /// Whether what was built of it must not even be dropped.
+    pub is_malformed: bool,
     pub has_owning_cycle: bool,
     /// Whether code of the user's ran, which may have kept what it allocated.
     pub ran_user_code: bool,
@@ -87,6 +92,7 @@ impl Built {
         self.counted.clear();
         self.counted.reserve(count);
         self.has_collision = false;
+        self.is_malformed = false;
         self.has_owning_cycle = false;
         self.ran_user_code = false;
     }
@@ -176,8 +182,13 @@ impl Builder<'_> {
             }
             return self.revisit(object, claim, node_type, fill);
         }
-        let address = allocate();
+        let address = self.built.pins.address(object, allocate);
         let node = self.list(object, address, node_type, claim);
+        if self.built.pins.is_pinned(object) {
+            self.nodes.get(node).is_pinned = true;
+            // Its owner may not be filled yet.
+            self.forward_pointers += 1;
+        }
         if node_type.counts.is_some() {
             self.built.counted.push(node);
         }
@@ -254,6 +265,11 @@ impl Builder<'_> {
              rule such cycles out in the precondition"
         );
         placed.address
+    }
+
+    pub(crate) fn is_filled(&self, value: &Value) -> bool {
+        let placed = self.built.placed[object(value).index()];
+        placed.is_some_and(|placed| placed.progress == Progress::Filled)
     }
 
     /// Fills a placed node, unless that has begun.

@@ -11,8 +11,8 @@ const MAX_VALUES: usize = 1024;
 /// The fields of one signature, as they are listed.
 #[doc(hidden)]
 pub struct Fields<'d> {
-    pub(super) describer: &'d mut Describer,
-    pub(super) sig: SigId,
+    pub(crate) describer: &'d mut Describer,
+    pub(crate) sig: SigId,
 }
 
 impl Fields<'_> {
@@ -53,7 +53,11 @@ impl Fields<'_> {
         self.describer.add_passing(passing);
     }
 
-    fn push(&mut self, rust_name: &str, rename: Option<&str>, shape: Shape) {
+    pub(crate) fn count(&self) -> usize {
+        self.describer.schema.sig(self.sig).fields.len()
+    }
+
+    pub(crate) fn push(&mut self, rust_name: &str, rename: Option<&str>, shape: Shape) {
         let field = Field {
             name: rename.unwrap_or(rust_name).to_owned(),
             rust_name: rust_name.to_owned(),
@@ -86,22 +90,38 @@ impl Describer {
         }
     }
 
-    /// The shape of a `T` with `#[relational(index = Item)]`.
-    pub fn with_index<T: Readable, Item: Readable>(&mut self, place: &str) -> Shape {
+    /// The shape of a `T` with `#[relational(index = Item, base = …)]`.
+    pub fn with_index<T: Readable, Item: Readable>(
+        &mut self,
+        place: &str,
+        base: Option<u32>,
+    ) -> Shape {
         let shape = T::describe(self);
+        let is_non_zero = matches!(
+            shape.target,
+            Target::Int {
+                is_non_zero: true,
+                ..
+            }
+        );
         match shape.target {
-            Target::Int { min: ..=0, .. } => {}
-            Target::Int { .. } => self.refuse(format!(
-                "`{place}` is an index, but cannot hold 0, the first position"
+            Target::Int { .. } if is_non_zero && base.is_none() => self.refuse(format!(
+                "`{place}` is an index, but cannot hold 0: add `base = 1` if 1 stands for the first \
+                 position, or `base = 0` if no index refers to that one"
             )),
-            _ => self.refuse(format!(
+ Target::Int { .. } => {}
+_ => self.refuse(format!(
                 "`{place}` is an index, so it must be an integer, or one option or collection of \
                  integers; for indices that lie deeper, mark the field of a `transparent` struct"
             )),
         }
         Shape {
             target: crate::types::describe_atom::<Item>(self).target,
-            hold: Hold::Index { none: None },
+            hold: Hold::Index {
+                none: None,
+                base: base.unwrap_or(0),
+                is_non_zero,
+            },
             ..shape
         }
     }
@@ -110,16 +130,20 @@ impl Describer {
     pub fn with_sentinel<T: Readable + TryInto<i128>, Item: Readable>(
         &mut self,
         place: &str,
+        base: Option<u32>,
         none: T,
     ) -> Shape {
         let none = none.try_into().ok();
         if none.is_none() {
             self.refuse(format!("`{place}` has a `none` above i128::MAX"));
         }
+        let mut shape = self.with_index::<T, Item>(place, base);
+        if let Hold::Index { none: own, .. } = &mut shape.hold {
+            *own = none;
+        }
         Shape {
             form: Form::Lone,
-            hold: Hold::Index { none },
-            ..self.with_index::<T, Item>(place)
+            ..shape
         }
     }
 }

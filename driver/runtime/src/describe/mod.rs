@@ -4,6 +4,7 @@ mod fields;
 
 pub use fields::Fields;
 
+use crate::build::{PinnedField, check_owners};
 use crate::names::{self, Wish};
 use crate::trust;
 use crate::{Enum, EnumId, Hold, Schema, SetupError, Shape, Sig, SigId, SigKind, Target};
@@ -24,6 +25,7 @@ pub struct Describer {
     hidden_drops: Vec<(&'static str, Shape)>,
     pub(crate) has_borrows: bool,
     pub(crate) traits: Traits,
+    pub(crate) pinned: Vec<PinnedField>,
     trusted: Vec<SigId>,
     /// The keys and models, which code of the user's looks at while they are built.
     observed: Vec<Shape>,
@@ -41,6 +43,8 @@ pub(crate) struct Traits {
     pub has_deep_cell: bool,
     /// Through a `&` to it, safe code can take or share what it owns, as from a cell or an `Rc`.
     pub lets_go: bool,
+    /// A function says which of its slots are live, so what is built of it may be unsafe to drop.
+    pub may_be_malformed: bool,
 }
 
 /// A variant's Rust name, its name from `rename`, and what adds its fields.
@@ -52,6 +56,8 @@ pub(crate) struct Description {
     pub schema: Schema,
     /// Those of the blocks that raw pointers and `Rc`s lead to.
     pub shared_layouts: Vec<Layout>,
+    pub pinned: Vec<PinnedField>,
+    /// Whether there are raw pointers, or fields for them to lead to.
     pub has_raw: bool,
     pub has_borrows: bool,
     pub has_arenas: bool,
@@ -73,6 +79,7 @@ impl Description {
 
     /// Fails unless it is sound to build inputs of these types, whatever safe code they have.
     pub fn allows_building(&self) -> Result<(), SetupError> {
+        check_owners(&self.schema, &self.pinned)?;
         match self.observes_weak && self.trusted.is_empty() {
             true => Err(trust::weak_in_a_key()),
             false => Ok(()),
@@ -106,7 +113,8 @@ impl Describer {
         let mut observed = describer.observed[..describer.observed_inputs].iter();
         Ok(Description {
             observes_weak: observed.any(|shape| leads_to(&schema, shape, Hold::Weak)),
-            has_raw: has(Hold::Raw),
+            has_raw: has(Hold::Raw) || has(Hold::Pinned),
+            pinned: describer.pinned,
             has_borrows: describer.has_borrows,
             has_arenas,
             traits: describer.traits,

@@ -47,6 +47,8 @@ pub(crate) struct Node {
     pub before: Option<ObjectId>,
     /// Whether a box or an `Rc` owned it in the input.
     pub was_owned: bool,
+    /// Whether the input had it as a pinned field, which has no block of its own.
+    pub is_pinned: bool,
     pub after: Option<ObjectId>,
     /// How many boxes or `Rc`s that own it were read.
     pub owners: u32,
@@ -62,6 +64,7 @@ impl Node {
             node_type: None,
             before: None,
             was_owned: false,
+            is_pinned: false,
             after: None,
             owners: 0,
             weak_links: 0,
@@ -123,6 +126,13 @@ impl Nodes {
                 was_owned: node.owners > 0,
                 ..Node::new(node.address, node.sig)
             };
+        }
+    }
+
+    /// Hides the pinned fields from an audit, which looks at their owners' blocks instead.
+    pub fn forget_pinned(&mut self) {
+        for node in self.list.iter_mut().filter(|node| node.is_pinned) {
+            *node = Node::new(std::ptr::null_mut(), node.sig);
         }
     }
 

@@ -141,7 +141,8 @@ sequence!(VecDeque<T>, |value, builder| {
 });
 // `Ord` may follow the items' pointers.
 sequence!(BinaryHeap<T> where T: Ord, |value, builder| {
-    builder.complete(|builder| Vec::build(value, builder)).into()
+    let items = builder.complete(|builder| Vec::build(value, builder));
+    items.unwrap_or_default().into()
 });
 sequence!(LinkedList<T>, |value, builder| collect::<T, _>(
     value, builder
@@ -175,7 +176,8 @@ macro_rules! set {
             fn build(value: &Value, builder: &mut Builder<'_>) -> Self {
                 let mut set = Self::default();
                 for item in builder.items(value) {
-                    if let Some(rejected) = set.replace(builder.key(item)) {
+                    let key = builder.key(item);
+                    if let Some(rejected) = key.and_then(|key| set.replace(key)) {
                         builder.collide(rejected);
                     }
                 }
@@ -218,7 +220,8 @@ macro_rules! map {
             fn build(value: &Value, builder: &mut Builder<'_>) -> Self {
                 let mut map = Self::default();
                 for [key, value] in builder.items(value).as_chunks().0 {
-                    let entry = (builder.key(key), build_atom(value, builder));
+                    let Some(key) = builder.key(key) else { continue };
+                    let entry = (key, build_atom(value, builder));
                     if map.contains_key(&entry.0) {
                         builder.collide(entry);
                     } else {

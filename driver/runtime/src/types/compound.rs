@@ -8,7 +8,7 @@ use crate::{
 
 /// Whether an `Option<T>` needs no wrapper.
 #[inline(always)]
-const fn is_bare<T: Readable>() -> bool {
+pub(super) const fn is_bare<T: Readable>() -> bool {
     T::KIND.is_atom() || matches!(T::KIND, Kind::Weak)
 }
 

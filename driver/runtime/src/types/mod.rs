@@ -11,12 +11,16 @@ mod cow;
 mod error;
 mod lent;
 mod model;
+mod pinned;
 mod pointer;
 mod record;
 mod scalar;
+mod uninit;
 
 pub use lent::Arguments;
 pub use model::{Model, Via};
+pub use pinned::Pinned;
+pub use uninit::{Buffer, ByPosition, Count, InOrder, Single, live_slots};
 
 use crate::{Builder, Describer, Readable, Reader, Relational, Shape, SigKind, Value};
 use std::marker::PhantomData;

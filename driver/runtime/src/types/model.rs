@@ -68,8 +68,9 @@ impl<M: Model> Relational for Via<M> {
     }
 
     fn build(value: &Value, builder: &mut Builder<'_>) -> Self {
-        Via(builder
-            .complete(|builder| M::build(value, builder))
+        let model = builder.complete(|builder| M::build(value, builder));
+        Via(model
+            .expect("a model cannot have slots that are live by `each` or `when`")
             .into_real())
     }
 }

@@ -25,7 +25,7 @@ pub(super) const fn node_type<T: Readable, Owner: 'static>(counts: Option<Counts
 }
 
 #[inline(always)]
-fn boxed<T: Readable>() -> &'static NodeType {
+pub(super) fn boxed<T: Readable>() -> &'static NodeType {
     const { &node_type::<T, Box<T>>(None) }
 }
 
@@ -71,7 +71,11 @@ pub(super) fn describe_link<T: Readable, Owner: 'static>(
 }
 
 #[inline(never)]
-fn place<T: Relational>(value: &Value, claim: Claim, builder: &mut Builder<'_>) -> *mut T {
+pub(super) fn place<T: Relational>(
+    value: &Value,
+    claim: Claim,
+    builder: &mut Builder<'_>,
+) -> *mut T {
     let allocate = || Box::into_raw(Box::<T>::new_uninit()).cast();
     // SAFETY: the block, its type and what fills it are all for `T`.
     unsafe { builder.place(value, claim, boxed::<T>(), allocate, fill_node::<T>) }.cast()
