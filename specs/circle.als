@@ -27,7 +27,7 @@ pred popPost[list: Circle, result: lone Int] {
   (nodes[list])' = nodes[list] - list.sentinel.next
 }
 
-pred otherOk[other: Circle] { repOk[other] }
+pred bothOk[list, other: Circle] { repOk[list] and repOk[other] }
 
 pred appendPost[list: Circle, other: Circle] {
   (nodes[list])' = nodes[list] + nodes[other]

@@ -135,6 +135,8 @@ impl<'a> Growth<'a> {
             _ => self.reach_of_item(owner, field, is_key),
         });
         let own = match shape.form {
+            // The objects around a buffer take a part of the size, and it must often be full.
+            _ if shape.capacity.is_some() => 2 * self.most_items(owner, field),
             Form::Seq { length: None } | Form::Set | Form::Map { .. } => {
                 self.most_items(owner, field)
             }

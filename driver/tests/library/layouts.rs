@@ -52,7 +52,12 @@ impl<T, const N: usize> Drop for Stack<T, N> {
 #[test]
 fn a_prefix_has_every_length_that_the_scope_and_the_array_allow() {
     let inputs = Inputs::<Stack<bool, 2>>::new().scope(3);
-    let listed = Vec::from_iter(inputs.iter().unwrap().map(|own| own.as_slice().to_vec()));
+    let listed = Vec::from_iter(
+        inputs
+            .into_iter()
+            .map(Result::unwrap)
+            .map(|own| own.as_slice().to_vec()),
+    );
     assert_eq!(listed.len(), 7);
     assert_eq!(BTreeSet::from_iter(listed).len(), 7);
     let check = Check::new("long", &["stack"], |_: &Stack<String, 9>| ());
@@ -139,6 +144,19 @@ fn a_slice_has_spare_slots() {
     assert_emits(Check::new("wraps", &["queue"], does_not_wrap));
 }
 
+#[test]
+#[should_panic = "it wraps"]
+#[rustfmt::skip]
+fn wraps_regression() {
+    let queue = Queue {
+        head: 1,
+        len: 2,
+        slots: smallscope::live_slots(2, [(1, false), (0, false)]),
+    };
+    // When this test was written: panicked in the call: it wraps
+    does_not_wrap(&queue);
+}
+
 /// Its `Drop` would crash on a slot that its mask wrongly has.
 #[derive(Relational)]
 struct Sparse {
@@ -189,7 +207,7 @@ fn only_the_slots_that_a_function_finds_live_are_filled() {
     let check = Check::new("count", &["own"], |own: &Sparse| own.entries().len());
     assert_eq!(check.with(spec).passes(3), values(3));
     let inputs = Inputs::<Sparse>::new().scope(2);
-    let listed = HashSet::<Sparse>::from_iter(inputs.iter().unwrap());
+    let listed = HashSet::<Sparse>::from_iter(inputs.into_iter().map(Result::unwrap));
     assert_eq!(listed.len() as u64, values(2));
     let in_a_set = Check::new("set", &["set"], |_: HashSet<Sparse>| ());
     assert_eq!(in_a_set.passes(1), 1 + values(1));
@@ -237,7 +255,7 @@ struct Cons {
 const FIFO: &str = "
     fun links[fifo: Fifo]: set Option_Box_Cons { fifo.head.*(value.next) }
     pred inv[fifo: Fifo] { some fifo.tail and fifo.tail in links[fifo] and no fifo.tail.value }
-    pred post[fifo: Fifo, item: Bool] { (fifo.tail).(value').(item') = item }";
+    pred post[fifo: Fifo, e: Bool] { (fifo.tail).(value').(item') = e }";
 
 fn push(fifo: &mut Fifo, item: bool) {
     let last = unsafe { (*fifo.tail).insert(Box::new(Cons { item, next: None })) };
@@ -246,16 +264,13 @@ fn push(fifo: &mut Fifo, item: bool) {
 
 #[test]
 fn a_pointer_leads_to_a_field_of_an_argument_or_of_a_node() {
-    let spec = FIFO
-        .replace("item: Bool]", "e: Bool]")
-        .replace("= item }", "= e }");
-    let check = Check::new("push", &["fifo", "e"], push).with(&spec);
+    let check = Check::new("push", &["fifo", "e"], push).with(FIFO);
     assert_eq!(check.passes(3), sequences(2, 3) * 2);
     let drop_all = |fifo: &mut Fifo| fifo.head = None;
-    let check = Check::new("clear", &["fifo"], drop_all).spec_text("fifo.als", &spec);
+    let check = Check::new("clear", &["fifo"], drop_all).spec_text("fifo.als", FIFO);
     assert_says(
         check.invariant("inv").report(2),
-        &["dangling", "Fifo0.tail"],
+        &["dangling", "Fifo$0.tail"],
     );
 }
 
@@ -331,6 +346,20 @@ fn pinned_fields_nest() {
             "Pin::from(",
         ],
     );
+}
+
+#[test]
+#[should_panic = "its own end"]
+#[rustfmt::skip]
+fn end_regression() {
+    let outer0 = Box::into_raw(Box::new(Outer {
+        tag: false,
+        fifo: Fifo { head: None, tail: std::ptr::null_mut() },
+    }));
+    unsafe { (*outer0).fifo.tail = outer0.wrapping_byte_add(std::mem::offset_of!(Outer, fifo.head)).cast::<Option<Box<Cons>>>() };
+    let mut outer: Box<Outer> = unsafe { Box::from_raw(outer0) };
+    // When this test was written: panicked in the call: its own end
+    is_not_its_own_end(&mut outer);
 }
 
 #[test]

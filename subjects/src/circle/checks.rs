@@ -23,8 +23,9 @@ pub fn append_even_if_empty(name: &str) -> Check {
 }
 
 fn appends<M>(name: &str, method: impl Subject<M>) -> Check {
-    keeps_the_invariant(name, &["list", "other"], method)
-        .invariant("otherOk")
+    Check::new(name, &["list", "other"], method)
+        .spec_text(CIRCLE.name, CIRCLE.text)
+        .invariant("bothOk")
         .post("appendPost")
 }
 

@@ -47,7 +47,10 @@ fn the_circle_passes_with_each_sentinel_among_its_nodes() {
     passes("circle::pop_front", 4, lists(4, 3));
     let pairs = (0..=2).map(|len| u64::from(len + 1) * 4_u64.pow(len));
     passes("circle::append", 4, pairs.sum());
-    fails("circle::append_even_if_empty", 2, "repOk");
+    smallest(
+        "circle::append_even_if_empty",
+        &["(size 2)", "n.next.prev = n"],
+    );
 }
 
 #[test]
@@ -60,5 +63,5 @@ fn the_forest_passes_on_every_labelled_forest() {
         (0..=4).map(|n| forests(n) * (n + 1)).sum(),
     );
     passes("forest::root", 4, (0..=4).map(|n| forests(n) * n).sum());
-    fails("forest::add_numbered_from_zero", 1, "addPost");
+    fails("forest::add_numbered_from_zero", 1, "the one new node");
 }
