@@ -168,7 +168,7 @@ impl<'a> Restorer<'a> {
     fn items(&mut self, shape: &Shape, content: &'a Content) -> Option<Vec<Value>> {
         let is_distinct = |mut keys: Vec<&Datum>| {
             keys.sort_unstable();
-            keys.array_windows().all(|[first, second]| first != second)
+            keys.windows(2).all(|pair| pair[0] != pair[1])
         };
         let fits = match (&shape.form, content) {
             (Form::One | Form::Lone, Content::One(_)) | (Form::Lone, Content::Nothing) => true,
