@@ -27,19 +27,33 @@ impl std::error::Error for MalformedText {}
 ///
 /// NUL counts as malformed, since binary files and unmarked UTF-16 can be valid UTF-8.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, MalformedText> {
-    let (text, encoding, has_errors) = encoding_rs::UTF_8.decode(bytes);
-    let fault = match has_errors {
-        true => text.find(['\0', char::REPLACEMENT_CHARACTER]),
-        false => text.find('\0'),
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0, unit));
+        Cow::Owned(
+            char::decode_utf16(units)
+                .map(|own| own.unwrap_or('\0'))
+                .collect(),
+        )
     };
-    let Some(offset) = fault else {
+    // What is malformed becomes NUL.
+    let (text, encoding) = match bytes {
+        [0xff, 0xfe, rest @ ..] => (utf16(rest, u16::from_le_bytes), "UTF-16LE"),
+        [0xfe, 0xff, rest @ ..] => (utf16(rest, u16::from_be_bytes), "UTF-16BE"),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match rest.utf8_chunks().next() {
+            Some(chunk) if !chunk.invalid().is_empty() => {
+                (format!("{}\0", chunk.valid()).into(), "UTF-8")
+            }
+            whole => (whole.map_or("", |chunk| chunk.valid()).into(), "UTF-8"),
+        },
+    };
+    let Some(offset) = text.find('\0') else {
         return Ok(text);
     };
     let before = &text[..offset];
     Err(MalformedText {
         line: before.matches('\n').count() + 1,
         column: before.chars().rev().take_while(|&c| c != '\n').count() + 1,
-        encoding: encoding.name(),
+        encoding,
     })
 }
 

@@ -1,7 +1,5 @@
 //! The words and symbols of the language.
 
-use logos::{FilterResult, Lexer, Logos};
-
 use super::ast::{Binder, Test};
 use crate::limits::{MAX_ERRORS, MAX_TOKENS};
 use crate::{CommandKind, Diagnostic, FileId, IntOp, Multiplicity, Span, UnaryOp};
@@ -12,9 +10,8 @@ pub struct Lexeme {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    #[default]
     Stray,
     OpenComment,
     OpenString,
@@ -26,66 +23,14 @@ pub enum Fault {
 }
 
 #[rustfmt::skip]
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(error = Fault)]
-#[logos(skip r"[ \t\n\r\x0c\u{a0}\u{feff}]+")]
-#[logos(skip(r"(//|--)[^\n]*", allow_greedy = true))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
-    /// Matches the first character. The callback checks that it is a letter, and takes the rest.
-    #[regex(r#"[a-zA-Z_$\u{a1}-\u{fefe}\u{ff00}-\u{10ffff}]"#, rest_of_name)]
-    Name,
-    #[regex(r"[0-9][0-9a-zA-Z_]*")] Number,
-    #[token("\"", rest_of_string)] Str,
+    Name, Number, Str,
 
-    #[token("{")] OpenBrace,
-    #[token("}")] CloseBrace,
-    #[token("[")] OpenBracket,
-    #[token("]")] CloseBracket,
-    #[token("(")] OpenParen,
-    #[token(")")] CloseParen,
-    #[token(",")] Comma,
-    #[token(":")] Colon,
-    #[token("::")] DoubleColon,
-    #[token("|")] Bar,
-    #[token("@")] At,
-    #[token(".")] Dot,
-    #[token("'")] #[token("‘", priority = 9)] #[token("’", priority = 9)] Prime,
-    #[token("#")] Hash,
-    #[token("+")] Plus,
-    #[token("-")] Minus,
-    #[token("++")] Override,
-    #[token("&")] Ampersand,
-    #[token("<:")] Domain,
-    #[token(":>")] Range,
-    #[token("||")] Or,
-    #[token("&&")] And,
-    #[token("<=>")] Iff,
-    #[token("=>")] Implies,
-    #[token("!")] Not,
-    #[token("->", plain_arrow)]
-    Arrow((Multiplicity, Multiplicity)),
-    #[token("=", |_| Test::Equal)]
-    #[token("<", |_| Test::Less)]
-    #[token(">", |_| Test::Greater)]
-    #[token("<=", |_| Test::AtMost)]
-    #[token("=<", |_| Test::AtMost)]
-    #[token(">=", |_| Test::AtLeast)]
-    Test(Test),
-    #[token("<<", |_| IntOp::ShiftLeft)]
-    #[token(">>", |_| IntOp::ShiftRight)]
-    #[token(">>>", |_| IntOp::ShiftRightUnsigned)]
-    Shift(IntOp),
-    #[token("~", |_| UnaryOp::Transpose)]
-    #[token("^", |_| UnaryOp::Closure)]
-    #[token("*", |_| UnaryOp::ReflexiveClosure)]
-    Unary(UnaryOp),
-
-    // Neither of these reaches the parser.
-    #[token("/*", rest_of_comment)] Comment,
-    #[token(";", |_| Fault::Semicolon)]
-    #[regex(r"<{7}|={7}|>{7}", |_| Fault::ConflictMarker)]
-    #[token("..", |_| Fault::Range)]
-    Refused(Fault),
+    // The symbols.
+    OpenBrace, CloseBrace, OpenBracket, CloseBracket, OpenParen, CloseParen, Comma, Colon,
+    DoubleColon, Bar, At, Dot, Prime, Hash, Plus, Minus, Override, Ampersand, Domain, Range, Or, And,
+    Iff, Implies, Not, Arrow((Multiplicity, Multiplicity)), Test(Test), Shift(IntOp), Unary(UnaryOp),
 
     // The keywords that are not spellings of the symbols above.
     Abstract, After, All, As, Assert, But, Command(CommandKind), Disj, Else, Enum, Exactly, Expect,
@@ -95,6 +40,58 @@ pub enum Token {
     // What the filter makes.
     Label, NegatedTest(Test), Binder(Binder),
 }
+
+/// A symbol comes before those that it starts with.
+const SYMBOLS: &[(&str, Result<Token, Fault>)] = &[
+    ("..", Err(Fault::Range)),
+    (".", Ok(Token::Dot)),
+    ("{", Ok(Token::OpenBrace)),
+    ("}", Ok(Token::CloseBrace)),
+    ("[", Ok(Token::OpenBracket)),
+    ("]", Ok(Token::CloseBracket)),
+    ("(", Ok(Token::OpenParen)),
+    (")", Ok(Token::CloseParen)),
+    (",", Ok(Token::Comma)),
+    ("::", Ok(Token::DoubleColon)),
+    (":>", Ok(Token::Range)),
+    (":", Ok(Token::Colon)),
+    ("||", Ok(Token::Or)),
+    ("|", Ok(Token::Bar)),
+    ("&&", Ok(Token::And)),
+    ("&", Ok(Token::Ampersand)),
+    ("++", Ok(Token::Override)),
+    ("+", Ok(Token::Plus)),
+    (
+        "->",
+        Ok(Token::Arrow((Multiplicity::Set, Multiplicity::Set))),
+    ),
+    ("-", Ok(Token::Minus)),
+    ("=======", Err(Fault::ConflictMarker)),
+    ("=>", Ok(Token::Implies)),
+    ("=<", Ok(Token::Test(Test::AtMost))),
+    ("=", Ok(Token::Test(Test::Equal))),
+    ("<<<<<<<", Err(Fault::ConflictMarker)),
+    ("<=>", Ok(Token::Iff)),
+    ("<=", Ok(Token::Test(Test::AtMost))),
+    ("<:", Ok(Token::Domain)),
+    ("<<", Ok(Token::Shift(IntOp::ShiftLeft))),
+    ("<", Ok(Token::Test(Test::Less))),
+    (">>>>>>>", Err(Fault::ConflictMarker)),
+    (">>>", Ok(Token::Shift(IntOp::ShiftRightUnsigned))),
+    (">>", Ok(Token::Shift(IntOp::ShiftRight))),
+    (">=", Ok(Token::Test(Test::AtLeast))),
+    (">", Ok(Token::Test(Test::Greater))),
+    ("!", Ok(Token::Not)),
+    ("#", Ok(Token::Hash)),
+    ("@", Ok(Token::At)),
+    ("'", Ok(Token::Prime)),
+    ("‘", Ok(Token::Prime)),
+    ("’", Ok(Token::Prime)),
+    ("~", Ok(Token::Unary(UnaryOp::Transpose))),
+    ("^", Ok(Token::Unary(UnaryOp::Closure))),
+    ("*", Ok(Token::Unary(UnaryOp::ReflexiveClosure))),
+    (";", Err(Fault::Semicolon)),
+];
 
 fn keyword(word: &str) -> Option<Result<Token, Fault>> {
     Some(Ok(match word {
@@ -153,51 +150,58 @@ pub fn is_keyword(name: &str) -> bool {
     keyword(name).is_some() || matches!(name, "Int" | "iden" | "none" | "this" | "univ")
 }
 
-fn plain_arrow(_: &mut Lexer<Token>) -> (Multiplicity, Multiplicity) {
-    (Multiplicity::Set, Multiplicity::Set)
-}
-
 fn starts_name(letter: char) -> bool {
     letter.is_alphabetic() || matches!(letter, '_' | '$')
 }
 
-/// Takes the whole of a name such as `util/ordering` or `s"`.
-fn rest_of_name(lexer: &mut Lexer<Token>) -> Result<(), Fault> {
-    if !lexer.slice().starts_with(starts_name) {
-        return Err(Fault::Stray);
-    }
-    let rest = lexer.remainder();
-    let end = rest.char_indices().find(|&(at, letter)| match letter {
-        '/' => !rest[at + 1..].starts_with(starts_name),
+/// The length of a name such as `util/ordering` or `s"`.
+fn name_length(text: &str) -> usize {
+    let end = text.char_indices().find(|&(at, letter)| match letter {
+        '/' => !text[at + 1..].starts_with(starts_name),
         _ => !(starts_name(letter) || letter.is_numeric() || letter == '"'),
     });
-    lexer.bump(end.map_or(rest.len(), |(at, _)| at));
-    Ok(())
+    end.map_or(text.len(), |(at, _)| at)
 }
 
-fn rest_of_string(lexer: &mut Lexer<Token>) -> Result<(), Fault> {
-    let line = lexer.remainder().char_indices();
+/// The length of the string that starts `text`, or of its line if it has no end.
+fn string_length(text: &str) -> Result<usize, usize> {
     let mut is_escaped = false;
-    let mut length = 0;
-    for (at, letter) in line.take_while(|&(_, letter)| letter != '\n') {
-        length = at + letter.len_utf8();
-        if letter == '"' && !is_escaped {
-            lexer.bump(length);
-            return Ok(());
+    for (at, letter) in text.char_indices().skip(1) {
+        match letter {
+            '\n' => return Err(at),
+            '"' if !is_escaped => return Ok(at + 1),
+            _ => is_escaped = letter == '\\' && !is_escaped,
         }
-        is_escaped = letter == '\\' && !is_escaped;
     }
-    lexer.bump(length);
-    Err(Fault::OpenString)
+    Err(text.len())
 }
 
-fn rest_of_comment(lexer: &mut Lexer<Token>) -> FilterResult<(), Fault> {
-    let rest = lexer.remainder();
-    let end = rest.find("*/");
-    lexer.bump(end.map_or(rest.len(), |at| at + 2));
-    match end {
-        Some(_) => FilterResult::Skip,
-        None => FilterResult::Error(Fault::OpenComment),
+/// The length of what starts `text`, and its token. A space or a comment has none.
+fn scan(text: &str, first: char) -> (usize, Option<Result<Token, Fault>>) {
+    let until = |end: Option<usize>| end.unwrap_or(text.len());
+    match first {
+        ' ' | '\t' | '\n' | '\r' | '\x0c' | '\u{a0}' | '\u{feff}' => (first.len_utf8(), None),
+        '/' | '-' if text[1..].starts_with(first) => (until(text.find('\n')), None),
+        '/' if text[1..].starts_with('*') => match text[2..].find("*/") {
+            Some(inner) => (inner + 4, None),
+            None => (text.len(), Some(Err(Fault::OpenComment))),
+        },
+        '"' => match string_length(text) {
+            Ok(length) => (length, Some(Ok(Token::Str))),
+            Err(length) => (length, Some(Err(Fault::OpenString))),
+        },
+        '0'..='9' => {
+            let end = text.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+            (until(end), Some(Ok(Token::Number)))
+        }
+        _ if starts_name(first) => {
+            let name = &text[..name_length(text)];
+            (name.len(), keyword(name).or(Some(Ok(Token::Name))))
+        }
+        _ => match SYMBOLS.iter().find(|(symbol, _)| text.starts_with(symbol)) {
+            Some(&(symbol, token)) => (symbol.len(), Some(token)),
+            None => (first.len_utf8(), Some(Err(Fault::Stray))),
+        },
     }
 }
 
@@ -205,18 +209,18 @@ fn rest_of_comment(lexer: &mut Lexer<Token>) -> FilterResult<(), Fault> {
 pub fn lex(file: FileId, text: &str) -> Result<Vec<Lexeme>, Vec<Diagnostic>> {
     let mut lexemes = Vec::new();
     let mut errors = Vec::new();
-    for (token, range) in Token::lexer(text).spanned() {
+    let mut end = 0;
+    while let Some(first) = text[end..].chars().next() {
+        let start = end;
+        let (length, token) = scan(&text[start..], first);
+        end += length;
+        let Some(token) = token else { continue };
         let span = Span {
             file,
-            start: range.start as u32,
-            end: range.end as u32,
+            start: start as u32,
+            end: end as u32,
         };
-        let written = &text[range];
-        let token = match token {
-            Ok(Token::Name) => keyword(written).unwrap_or(token),
-            Ok(Token::Refused(fault)) => Err(fault),
-            _ => token,
-        };
+        let written = &text[start..end];
         match token {
             Ok(_) if lexemes.len() == MAX_TOKENS => {
                 let error = Diagnostic::error(format!(
