@@ -17,7 +17,7 @@ pub fn conflict(problem: &Problem, interrupt: &Interrupt) -> Result<Option<Vec<S
     let encoding = Encoding::new(problem, &bounds, Purpose::Conflict, interrupt)?;
     let (spans, gates): (Vec<Span>, Vec<Gate>) = encoding.conjuncts.iter().copied().unzip();
     let (cnf, lits) = Cnf::with_outputs(&encoding.circuit, &encoding.structure, &gates);
-    let mut solver = Solver::new(&cnf, Some(interrupt));
+    let mut solver = Solver::new(&cnf, interrupt);
     let mut is_conflict = |suspects: &[Span]| {
         let assumed: Vec<Lit> = spans
             .iter()

@@ -44,7 +44,7 @@ impl Oracle {
         let (goals, rest) = lits.split_at(problem.goals.len());
         let (size_at_least, rest) = rest.split_at(encoding.size_at_least.len());
         Ok(Self {
-            solver: Solver::new(&cnf, Some(interrupt)),
+            solver: Solver::new(&cnf, interrupt),
             bounds,
             goals: goals.to_vec(),
             size_at_least: size_at_least.to_vec(),
@@ -55,7 +55,7 @@ impl Oracle {
         })
     }
 
-    /// Limits each search to `budget` bytes of proof. Spending it gives [`Error::Interrupted`].
+    /// Limits each search to `budget` conflicts. Spending it gives [`Error::Interrupted`].
     pub fn limit(&mut self, budget: usize) {
         self.budget = budget;
     }

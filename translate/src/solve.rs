@@ -1,7 +1,5 @@
 //! Finding one instance.
 
-use std::rc::Rc;
-
 use alloy_lite::{Instance, TupleSet, VarId};
 
 use crate::bounds::Bounds;
@@ -25,7 +23,7 @@ pub fn solve(problem: &Problem, interrupt: &Interrupt) -> Result<Option<Solved>>
     let bounds = Bounds::new(problem, Plan::for_verdict(problem)?)?;
     let mut encoding = Encoding::new(problem, &bounds, Purpose::Verdict, interrupt)?;
     let witnesses = std::mem::take(&mut encoding.witnesses);
-    let encoding = Rc::new(encoding);
+
     let Some(options) = find_model(&encoding, interrupt)? else {
         return Ok(None);
     };
@@ -56,7 +54,7 @@ pub fn solve(problem: &Problem, interrupt: &Interrupt) -> Result<Option<Solved>>
     }))
 }
 
-/// Whether the problem has an instance. The budget is in bytes of the solver's proof, so it ends
+/// Whether the problem has an instance. The budget is in the solver's conflicts, so it ends
 /// at the same point on every machine; spending it gives [`Error::Interrupted`].
 pub fn is_satisfiable_within(
     problem: &Problem,
@@ -67,7 +65,7 @@ pub fn is_satisfiable_within(
     let encoding = Encoding::new(problem, &bounds, Purpose::Verdict, interrupt)?;
     let constraints = encoding.constraints();
     let cnf = Cnf::simplified(encoding.circuit, constraints);
-    match Solver::new(&cnf, Some(interrupt)).solve_within(&[], budget) {
+    match Solver::new(&cnf, interrupt).solve_within(&[], budget) {
         Answer::Stopped => Err(Error::Interrupted),
         answer => Ok(answer == Answer::Satisfiable),
     }

@@ -2,8 +2,8 @@
 
 use smallscope_translate::{Interrupt, Problem, is_satisfiable_within};
 
-/// The solver's effort for one question, in bytes of proof: some tens of milliseconds.
-const BUDGET: usize = 1 << 20;
+/// The solver's effort for one question, in conflicts: some tens of milliseconds.
+const BUDGET: usize = 4000;
 /// The numbers of objects that are tried before the whole scope.
 const SMALL_SCOPES: [usize; 3] = [2, 4, 6];
 

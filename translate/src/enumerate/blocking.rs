@@ -1,13 +1,15 @@
 //! The plain way to list a CNF's models: solve, forbid the model, and solve again.
 //!
-//! It does not scale. Tests use it as an oracle, and benchmarks as a baseline.
+//! It does not scale. Tests use it as an oracle, and benchmarks as a baseline, so its solver is
+//! varisat, which shares no code with ours.
 
 use std::ops::ControlFlow;
 
 use alloy_lite::Instance;
+use varisat::ExtendFormula;
 
 use super::Layer;
-use crate::sat::{Answer, Lit, Solver};
+use crate::sat::{Ladder, Lit};
 use crate::symmetry::CanonicityTest;
 use crate::{Interrupt, TupleId};
 
@@ -30,23 +32,35 @@ impl Layer {
             .ranking
             .as_ref()
             .map(|ranking| CanonicityTest::new(ranking, self.tuples().len()));
-        let mut solver = Solver::new(&self.cnf, None);
-        while solver.solve(&[]) == Answer::Satisfiable {
-            let tuples = solver.tuples(&self.cnf, bounds);
+        let mut solver = varisat::Solver::new();
+        (self.cnf.clauses()).for_each(|clause| solver.add_clause(&for_varisat(clause)));
+        let ladders = &self.cnf.ladders[..bounds.cells.len()];
+        while solver.solve().unwrap_or(false) {
+            let mut model = vec![false; self.cnf.variables + 1];
+            for lit in solver.model().unwrap_or_default() {
+                model[lit.var().to_dimacs() as usize] = lit.is_positive();
+            }
+            let chosen = |ladder: &Ladder| ladder.chosen(|rung| model[rung.variable()]);
+            let tuples: Vec<TupleId> = (bounds.cells.iter().zip(ladders))
+                .flat_map(|(cell, ladder)| cell.options[chosen(ladder)].iter().copied())
+                .collect();
             let is_canonical = canonicity
                 .as_mut()
                 .is_none_or(|test| test.accepts(&tuples, &never) == Ok(true));
             if is_canonical && visit(&tuples).is_break() {
                 return;
             }
-            let ladders = self.cnf.ladders[..bounds.cells.len()].iter();
-            let model = ladders
-                .flat_map(|ladder| ladder.exactly(ladder.chosen(|rung| solver.is_true(rung))));
-            let blocking: Vec<Lit> = model
+            let blocking: Vec<Lit> = (ladders.iter())
+                .flat_map(|ladder| ladder.exactly(chosen(ladder)))
                 .filter(|&lit| lit != Lit::TRUE)
                 .map(|lit| !lit)
                 .collect();
-            solver.add(&blocking);
+            solver.add_clause(&for_varisat(&blocking));
         }
     }
+}
+
+pub(crate) fn for_varisat(lits: &[Lit]) -> Vec<varisat::Lit> {
+    let convert = |lit: &Lit| varisat::Lit::from_dimacs(lit.to_dimacs());
+    lits.iter().map(convert).collect()
 }

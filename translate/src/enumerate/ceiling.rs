@@ -10,8 +10,8 @@ use crate::encode::{Encoding, Purpose};
 use crate::sat::{Answer, Cnf, Solver};
 use crate::symmetry::Plan;
 
-/// The bytes of proof that one question may take.
-const BUDGET: usize = 4 << 20;
+/// The conflicts that one question may take.
+const BUDGET: usize = 16_000;
 /// Fewer sizes are as quick to try one by one.
 const FEWEST_SAVED: usize = 3;
 
@@ -35,7 +35,7 @@ impl Enumeration {
             &encoding.constraints(),
             &encoding.size_at_least,
         );
-        let mut solver = Solver::new(&cnf, Some(interrupt));
+        let mut solver = Solver::new(&cnf, interrupt);
         while let Some(&is_larger) = at_least.get(reached + 1) {
             match solver.solve_within(&[is_larger], BUDGET) {
                 Answer::Satisfiable => reached += 1,

@@ -1,6 +1,7 @@
 //! Listing each isomorphism class once, size by size.
 
-mod blocking;
+#[cfg(feature = "blocking")]
+pub(crate) mod blocking;
 mod ceiling;
 mod cubes;
 mod diagram;

@@ -10,8 +10,8 @@ use crate::sat::{Answer, Cnf, Engine, Ladder, Solver};
 use crate::{Interrupt, Problem};
 
 const MAX_ROUNDS: usize = 6;
-/// The bytes of proof that one probe may take. A pigeonhole would otherwise never end.
-const PROBE_BUDGET: usize = 4 << 20;
+/// The conflicts that one probe may take. A pigeonhole would otherwise never end.
+const PROBE_BUDGET: usize = 16_000;
 
 /// For each cell, whether each of its options is still thought possible.
 type Possible = Vec<Vec<bool>>;
@@ -153,7 +153,7 @@ fn probe_by_search(
         return Ok(());
     }
     doubted.reverse();
-    let mut solver = Solver::new(cnf, Some(interrupt));
+    let mut solver = Solver::new(cnf, interrupt);
     while let Some((cell, option)) = doubted.pop() {
         match solver.solve_within(&cnf.ladders[cell].exactly(option), PROBE_BUDGET) {
             Answer::Satisfiable => doubted.retain(|&(cell, option)| {

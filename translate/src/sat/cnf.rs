@@ -96,6 +96,7 @@ pub struct Cnf {
 
 impl Cnf {
     /// It has no clauses yet.
+    #[cfg(test)]
     pub fn with_variables(variables: usize) -> Self {
         Self {
             variables,

@@ -12,10 +12,11 @@ pub struct Learning {
     first_place: usize,
     /// Each clause's place, and how many levels its literals were at.
     clauses: Vec<(u32, u32)>,
-    is_seen: Vec<bool>,
+    pub(super) is_seen: Vec<bool>,
     /// The last clause learnt: its only literal of the conflict's level, then the latest other.
-    latest: Vec<Lit>,
-    scratch: Vec<Lit>,
+    pub(super) latest: Vec<Lit>,
+    /// The literals that its derivation met, each false.
+    pub(super) seen: Vec<Lit>,
 }
 
 impl Learning {
@@ -29,11 +30,12 @@ impl Learning {
 }
 
 impl Engine {
-    fn level_of(&self, lit: Lit) -> usize {
+    #[inline]
+    pub(super) fn level_of(&self, lit: Lit) -> usize {
         self.causes[lit.variable()].0 as usize
     }
 
-    fn lits_of<'a>(&'a self, reason: &'a Reason) -> &'a [Lit] {
+    pub(super) fn lits_of<'a>(&'a self, reason: &'a Reason) -> &'a [Lit] {
         match reason {
             Reason::Decision => &[],
             Reason::Binary(other) => std::slice::from_ref(other),
@@ -48,9 +50,10 @@ impl Engine {
         let Learning {
             is_seen,
             latest,
-            scratch: seen,
+            seen,
             ..
         } = &mut learning;
+        seen.clear();
         latest.clear();
         latest.push(Lit::FALSE);
         let mut open = 0;
@@ -79,8 +82,7 @@ impl Engine {
             reason = self.causes[lit.variable()].1;
         }
         self.minimize(latest, is_seen);
-        seen.drain(..)
-            .for_each(|lit| is_seen[lit.variable()] = false);
+        seen.iter().for_each(|lit| is_seen[lit.variable()] = false);
         // No two keys are equal, so the order does not depend on the version of `std`.
         latest[1..].sort_unstable_by_key(|&lit| (std::cmp::Reverse(self.level_of(lit)), lit));
         if latest.len() == 1 {

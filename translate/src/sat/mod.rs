@@ -1,9 +1,13 @@
-//! Clauses, and the two engines that search them.
+//! Clauses, unit propagation and learning on them, and a SAT solver made of those.
 
 mod clausify;
 mod cnf;
+mod database;
 mod learning;
+mod minimize;
+mod order;
 mod propagation;
+mod restarts;
 mod solver;
 
 pub use cnf::{Cnf, Ladder, Lit};

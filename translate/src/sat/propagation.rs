@@ -36,7 +36,7 @@ pub struct Engine {
     /// By variable: its level and its reason.
     pub(super) causes: Vec<(u32, Reason)>,
     pub(super) trail: Vec<Lit>,
-    level_starts: Vec<usize>,
+    pub(super) level_starts: Vec<usize>,
     propagated: usize,
     /// How many assignments were undone: a measure of the work so far.
     pub undone: u64,
@@ -80,6 +80,14 @@ impl Engine {
         }
         engine.learning = Learning::new(cnf.variables + 1, engine.arena.len());
         engine.propagate().is_none().then_some(engine)
+    }
+
+    pub(super) fn add_variable(&mut self) {
+        self.truth.extend([false; 2]);
+        self.causes.push((0, Reason::Decision));
+        self.implied_starts.extend([self.implied.len() as u32; 2]);
+        self.watches.extend([Vec::new(), Vec::new()]);
+        self.learning.is_seen.push(false);
     }
 
     #[inline]

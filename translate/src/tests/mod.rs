@@ -6,6 +6,7 @@ mod listed;
 mod refusals;
 mod replays;
 mod samples;
+mod solver;
 mod verdicts;
 
 use std::ops::ControlFlow;

@@ -15,8 +15,8 @@ use crate::problem::ProblemBuilder;
 use crate::ranges::{Range, defaults};
 use crate::usage::{Usage, integer_literals};
 
-/// The bytes of proof that one question may take.
-const BUDGET: usize = 1 << 20;
+/// The conflicts that one question may take.
+const BUDGET: usize = 4000;
 /// A field that an input has once gets every candidate up to this magnitude, to find a bound that
 /// arithmetic hides, as in `mul[a, 2] < 100`.
 const DENSE_LIMIT: i128 = 64;
