@@ -74,10 +74,6 @@ impl Demo {
         crate::DEMOS.iter().find(|demo| demo.name == name)
     }
 
-    pub fn is_of_sequences(&self) -> bool {
-        matches!(self.kind, Kind::Sequences(_))
-    }
-
     /// The check, set to run every input of `scope`.
     pub fn check(&self, scope: usize) -> Check {
         let check = match self.kind {

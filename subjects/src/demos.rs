@@ -7,7 +7,7 @@ use crate::demo::{Demo, demo, sequences};
 use crate::posix;
 use crate::{
     array_vec, avl, bitmap, btree, circle, conference, deque, dlist, expr, forest, heap, ins, list,
-    lru, meta, rbtree, rctree, sort, union_find,
+    lru, meta, ordered_map, rbtree, rctree, sort, union_find,
 };
 
 /// One line for each demo, in the order of the table.
@@ -77,6 +77,8 @@ pub const DEMOS: &[Demo] = &[
     #[cfg(unix)] demo("posix::umask_without_execute", 2, Fail, posix::checks::umask_without_execute),
     sequences("lru::against_model", 5, Pass, lru::sequences::against_model),
     sequences("lru::against_model_without_refresh", 5, Fail, lru::sequences::against_model_without_refresh),
+    sequences("ordered_map::every_state", 8, Pass, ordered_map::checks::every_state),
+    sequences("ordered_map::remove_keeping_the_value", 3, Fail, ordered_map::checks::remove_keeping_the_value),
     sequences("conference::entity", 3, Pass, |name, _| conference::checks::with_walks(name, None)),
     sequences("conference::purpose", 1, Pass, conference::checks::purpose),
     sequences("conference::no_answer", 2, Fail, |name, _| conference::checks::with_walks(name, Some(Part::SendAnswer))),

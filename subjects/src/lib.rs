@@ -20,6 +20,7 @@ pub mod ins;
 pub mod list;
 pub mod lru;
 pub mod meta;
+pub mod ordered_map;
 #[cfg(unix)]
 pub mod posix;
 pub mod rbtree;

@@ -38,7 +38,10 @@ pub fn test(arguments: TokenStream, function: ItemFn) -> Result<TokenStream> {
     let library = library.map_or_else(|| quote!(::smallscope), |path| quote!(#path));
     let (start, settings): (Vec<_>, Vec<_>) = settings.into_iter().partition(|s| s.name == "start");
     let start = start.iter().flat_map(|setting| &setting.values).next();
-    let calls = settings.iter().map(|setting| setting.calls(&library));
+    let pre_fn = if start.is_some() { "guard" } else { "pre_fn" };
+    let calls = settings
+        .iter()
+        .map(|setting| setting.calls(&library, pre_fn));
     let should_panic = attrs
         .iter()
         .any(|attribute| attribute.path().is_ident("should_panic"));
@@ -54,10 +57,13 @@ pub fn test(arguments: TokenStream, function: ItemFn) -> Result<TokenStream> {
     });
     let instances = (elements > 0).then(|| quote!(.elements(#zero_sized, #large)));
     let (assertions, check) = match start {
-        Some(start) => (
-            None,
-            quote!(#library::Check::sequences(#title, #start, #item)),
-        ),
+        Some(start) => {
+            let [item, zero_sized, large] = [item, zero_sized, large]
+                .map(|step| quote!(#library::Check::sequences(#title, #start, #step)));
+            let instances = (elements > 0).then(|| quote!(.sequence_elements(#zero_sized, #large)));
+            let text = crate::source::tidy(start);
+            (None, quote!(#item #instances .start_text(#text)))
+        }
         None => (
             Some(quote!(#(#library::__runtime::assert_parameter::<#types, _>();)*)),
             quote!(#library::Check::new(#title, &[#(#parameters),*], #item) #instances),
@@ -170,16 +176,19 @@ impl Parse for Setting {
 }
 
 impl Setting {
-    fn calls(&self, library: &TokenStream) -> TokenStream {
+    /// `pre_fn` is the method that takes a `pre` in Rust.
+    fn calls(&self, library: &TokenStream, pre_fn: &str) -> TokenStream {
         let Setting { name, values } = self;
         let takes_predicates = ["invariant", "pre", "post"]
             .iter()
             .any(|known| name == known);
         match &values[..] {
-            [Expr::Array(all)] if takes_predicates => {
-                all.elems.iter().map(|one| self.predicate(one)).collect()
-            }
-            [one] if takes_predicates => self.predicate(one),
+            [Expr::Array(all)] if takes_predicates => all
+                .elems
+                .iter()
+                .map(|one| self.predicate(one, pre_fn))
+                .collect(),
+            [one] if takes_predicates => self.predicate(one, pre_fn),
             [Expr::Lit(text)] if name == "budget" => quote! {
                 .#name(#library::internal::duration(#text).unwrap_or_else(|error| ::core::panic!("{}", error)))
             },
@@ -187,12 +196,12 @@ impl Setting {
         }
     }
 
-    fn predicate(&self, predicate: &Expr) -> TokenStream {
+    fn predicate(&self, predicate: &Expr, pre_fn: &str) -> TokenStream {
         let name = &self.name;
         match predicate {
-            Expr::Group(group) => self.predicate(&group.expr),
+            Expr::Group(group) => self.predicate(&group.expr, pre_fn),
             Expr::Path(_) | Expr::Closure(_) if name == "pre" => {
-                let name = Ident::new("pre_fn", name.span());
+                let name = Ident::new(pre_fn, name.span());
                 quote!(.#name(#predicate))
             }
             _ => quote!(.#name(#predicate)),

@@ -56,6 +56,7 @@ pub fn relational(input: TokenStream) -> TokenStream {
 /// | `pre = "sorted"`, `pre = is_sorted` | A predicate, or a Rust function, that every input satisfies. |
 /// | `post = "sortPost"` | A predicate that is checked afterwards. |
 /// | `scope = 5` | The bound on objects, items and integers. |
+/// | `start = Vec::new` | Makes it a check of call sequences. `pre = function` is then a `guard`. |
 /// | `name = value`, `name(a, b)`, `name` | Any other method, with one argument, several, or `true`. |
 /// | `crate = path` | Where `smallscope` is, if it was renamed. |
 ///

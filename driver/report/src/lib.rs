@@ -27,7 +27,7 @@ pub use self::context::{Context, SpecFile};
 pub use self::counterexample::{Binding, Changes, Counterexample, Failure, Fault, Quote, Record};
 pub use self::fingerprint::fingerprint;
 pub use self::kept::Kept;
-pub use self::sequences::Sequences;
+pub use self::sequences::{Sequences, States};
 pub use self::stage::{SetAside, Stage, StageName};
 pub use self::state::{
     Content, Datum, FieldType, Form, Object, Signature, State, StoredRepresentation,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{CubeTally, Kept, Report, ShardTally, StageName, Summary, Tally};
+use super::{CubeTally, Kept, Report, Sequences, ShardTally, StageName, Summary, Tally};
 use crate::Counterexample;
 use crate::NO_TEST;
 use crate::fingerprint::fingerprint;
@@ -40,8 +40,17 @@ impl Report {
             .map(|size| size.size)
             .collect();
 
+        // A shard that had no failure of its own went on to greater depths.
+        let failure = cubes.iter().find(|cube| cube.failed > 0);
+        let has_it = |shard: &ShardTally| failure.is_some_and(|cube| shard.cubes.contains(cube));
+        let first_to_end = summaries
+            .iter()
+            .find(|own| own.shard.as_ref().is_some_and(has_it));
+        let sequences = &first_to_end.unwrap_or(&summaries[0]).sequences;
+
         let mut tally = Tally::new(Summary {
             shard: None,
+            sequences: sequences.as_ref().map(Sequences::uncounted),
             context: summaries.iter().find_map(|summary| summary.context.clone()),
             ..settings(summaries[0])
         });
@@ -80,6 +89,9 @@ impl Report {
                 "the shards of {name} had no input to run within scope {scope}; run it without shards to see why"
             ));
         }
+        if tally.summary().failed == 0 {
+            check_coverage(tally.summary_mut(), &summaries)?;
+        }
         // A guard was never true only if no shard made it so.
         let mut shared = summaries[0].weaknesses.clone();
         shared.retain(|weakness| {
@@ -92,6 +104,29 @@ impl Report {
         let mut report = tally.finish(true);
         take_tests(report.summary_mut(), &summaries);
         Ok(report)
+    }
+}
+
+/// A pass of sequences must have made each kind of call, and met each purpose, in some shard.
+fn check_coverage(merged: &mut Summary, shards: &[&Summary]) -> Result<(), String> {
+    let Some(account) = &mut merged.sequences else {
+        return Ok(());
+    };
+    for own in shards.iter().flat_map(|shard| &shard.sequences) {
+        (account.never_called).retain(|name| own.never_called.contains(name));
+    }
+    let unmet = account.purposes.iter().filter(|(_, met)| *met == 0);
+    match (account
+        .never_called
+        .iter()
+        .chain(unmet.map(|(name, _)| name)))
+    .next()
+    {
+        None => Ok(()),
+        Some(name) => Err(format!(
+            "no shard of {} made a call for `{name}`; run it without shards to see why",
+            merged.name
+        )),
     }
 }
 
@@ -129,7 +164,10 @@ fn settings(summary: &Summary) -> Summary {
         ..shard.clone()
     });
     let mut notes = summary.notes.clone();
-    notes.retain(|note| !note.starts_with(NO_TEST));
+    let cubes = || summary.shard.iter().flat_map(|shard| &shard.cubes);
+    notes.retain(|note| {
+        !note.starts_with(NO_TEST) && !cubes().any(|cube| cube.notes.contains(note))
+    });
     Summary {
         notes,
         inputs: 0,
@@ -141,6 +179,7 @@ fn settings(summary: &Summary) -> Summary {
         weaknesses: Vec::new(),
         counterexamples: Vec::new(),
         context: None,
+        sequences: None,
         kept: Kept {
             skipped: 0,
             ..summary.kept.clone()

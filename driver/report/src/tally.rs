@@ -32,6 +32,18 @@ pub struct CubeTally {
     pub causes: Vec<Cause>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub counterexamples: Vec<Counterexample>,
+    /// The report shows each once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// Of sequences: by purpose, how many last calls met it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub purposes: Vec<u64>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub calls_in_walks: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl CubeTally {
@@ -41,6 +53,24 @@ impl CubeTally {
             true => self.failed,
             false => self.inputs,
         }
+    }
+
+    /// Takes in a later piece of the same cube, if that has nothing but counts.
+    fn absorb(&mut self, later: &Self) -> bool {
+        let place = |own: &Self| (own.stage, own.part, own.size, own.cube);
+        let is_plain =
+            self.failed + later.failed + later.set_aside.count == 0 && later.notes.is_empty();
+        if !is_plain || place(self) != place(later) {
+            return false;
+        }
+        self.inputs += later.inputs;
+        self.skipped += later.skipped;
+        self.assumed += later.assumed;
+        self.calls_in_walks += later.calls_in_walks;
+        self.purposes
+            .resize(self.purposes.len().max(later.purposes.len()), 0);
+        (self.purposes.iter_mut().zip(&later.purposes)).for_each(|(met, more)| *met += more);
+        true
     }
 
     /// Of a single input, which failed if there is an `example`.
@@ -185,9 +215,23 @@ impl Tally {
             cube.skipped,
             cube.assumed,
             cube.set_aside.count,
+            cube.notes.len() as u64,
         ];
-        if let Some(shard) = summary.shard.as_mut().filter(|_| counts != [0; 4]) {
+        if let Some(shard) = summary.shard.as_mut().filter(|_| counts != [0; 5])
+            && !shard
+                .cubes
+                .last_mut()
+                .is_some_and(|last| last.absorb(&cube))
+        {
             shard.cubes.push(cube.clone());
+        }
+        if let Some(sequences) = &mut summary.sequences {
+            sequences.add(&cube);
+        }
+        for note in std::mem::take(&mut cube.notes) {
+            if !summary.notes.contains(&note) {
+                summary.notes.push(note);
+            }
         }
         if let Some(size) = summary
             .sizes
@@ -234,6 +278,14 @@ impl Tally {
                 .all(|stage| stage.name != StageName::Edges)
         {
             self.0.notes.push(format!("no input has the largest size, {size}; if the Rust precondition ties a field to a count, set that field's values"));
+        }
+        if let Some(sequences) = self
+            .0
+            .sequences
+            .as_mut()
+            .filter(|_| !complete || self.0.failed > 0)
+        {
+            sequences.never_called.clear();
         }
         let passed = self.0.inputs.saturating_sub(self.0.failed);
         Report(Box::new(Summary {

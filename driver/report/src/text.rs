@@ -118,7 +118,7 @@ impl Summary {
         let selection = self
             .sequences
             .iter()
-            .filter_map(Sequences::caveat)
+            .flat_map(|own| own.caveats(word == "passed"))
             .collect();
         (
             word,

@@ -8,8 +8,8 @@ use crate::probe::run::{Injection, Probed};
 use crate::session::Session;
 use crate::subject::Parameters;
 use crate::{
-    Condition, Cookbook, Describer, Fault, Field, Fields, Heap, Hold, Outcome, Phase, Readable,
-    Schema, SetupError, Subject, memory,
+    Condition, Cookbook, Describer, Fault, Fields, Heap, Hold, Outcome, Phase, Readable, Schema,
+    SetupError, Subject, memory,
 };
 use std::any::TypeId;
 use std::sync::Arc;
@@ -48,14 +48,7 @@ impl Function {
     pub fn instance<M, F: Subject<M>>(&self, function: F) -> Result<Self, SetupError> {
         let arguments = self.schema().recipes.arguments.iter();
         let instance = Self::new(&Vec::from_iter(arguments.map(|own| &*own.name)), function)?;
-        let outline = |function: &Self| {
-            let sigs = function.schema().sigs.iter();
-            let of_field = |field: &Field| (field.shape.form.is_collection(), field.shape.target);
-            Vec::from_iter(
-                sigs.map(|sig| (sig.kind, Vec::from_iter(sig.fields.iter().map(of_field)))),
-            )
-        };
-        match outline(self) == outline(&instance) {
+        match self.schema().has_the_heaps_of(instance.schema()) {
             true => Ok(instance),
             false => Err(SetupError(format!(
                 "`{}` does not take the inputs of `{}`; where a type holds items, write the `Element` parameter for all of them or for none",

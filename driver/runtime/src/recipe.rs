@@ -97,6 +97,16 @@ pub struct Member {
     pub rust_type: RustTypeId,
 }
 
+impl Recipes {
+    /// Of a function whose one argument is a `T`, by value.
+    pub fn of_one<T: Relational>(function: &str, argument: &str) -> Self {
+        let mut book = Cookbook::default();
+        book.recipes.function = function.to_owned();
+        book.add_argument::<T>(argument, Passing::Value);
+        book.recipes
+    }
+}
+
 impl Constructor {
     pub fn new(name: &str, is_bare: bool, members: &[(&str, RustTypeId)]) -> Self {
         let member = |&(name, rust_type): &(&str, RustTypeId)| Member {

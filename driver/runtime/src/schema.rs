@@ -41,6 +41,13 @@ pub struct Schema {
 }
 
 impl Schema {
+    /// Whether the two differ only in names and in how values are held, as the instances of a generic function may.
+    pub fn has_the_heaps_of(&self, other: &Self) -> bool {
+        let of_field = |field: &Field| (field.shape.form.is_collection(), field.shape.target);
+        let of_sig = |sig: &Sig| (sig.kind, Vec::from_iter(sig.fields.iter().map(of_field)));
+        (self.sigs.iter().map(of_sig)).eq(other.sigs.iter().map(of_sig))
+    }
+
     #[inline]
     pub fn sig(&self, id: SigId) -> &Sig {
         &self.sigs[id.index()]

@@ -27,7 +27,7 @@ use crate::harness;
 use crate::sequences::{self as calls, SequenceCheck, Sequencing};
 use crate::session::{Confirm, Options, Progress, Session, Shard, Target};
 use crate::stages::{FunctionCheck, Task};
-use crate::subject::FunctionUnderTest;
+use crate::subject::{FunctionUnderTest, ObjectUnderTest};
 
 /// Runs a function on every input within a scope, then on edge cases and random samples beyond it,
 /// and judges each outcome.
@@ -222,16 +222,9 @@ impl Check {
     fn run_here(&self, confirm: Confirm) -> Result<Report, Error> {
         let settings = &self.settings_in_package();
         match (&self.sequencing.subject, self.sequencing.first_setting()) {
-            (Some(subject), _) => {
-                let task = calls::Task {
-                    name: &self.name,
-                    subject,
-                    settings,
-                    sequencing: &self.sequencing,
-                    options: &self.options,
-                };
-                self.session(SequenceCheck::new(task)?).run(confirm)
-            }
+            (Some(subject), _) => self
+                .session(self.sequence_check(subject, settings)?)
+                .run(confirm),
             (None, None) => self
                 .session(FunctionCheck::new(self.task(settings)?))
                 .run(confirm),
@@ -239,6 +232,21 @@ impl Check {
                 "`{setting}` applies only to a check of call sequences"
             ))),
         }
+    }
+
+    fn sequence_check<'a>(
+        &'a self,
+        subject: &'a ObjectUnderTest,
+        settings: &'a Settings,
+    ) -> Result<SequenceCheck<'a>, Error> {
+        SequenceCheck::new(calls::Task {
+            name: &self.name,
+            subject,
+            settings,
+            sequencing: &self.sequencing,
+            options: &self.options,
+            origin: &self.origin,
+        })
     }
 
     fn session<T: Target>(&self, target: T) -> Session<'_, T> {

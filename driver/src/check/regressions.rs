@@ -40,6 +40,8 @@ impl Check {
     }
 
     /// Adds a predicate of the spec that tells inputs which are known to fail. They are counted and not run.
+    ///
+    /// For sequences, it is a predicate on a `call` and the state before it, as a [purpose](Self::purpose) is.
     #[must_use]
     pub fn known(mut self, predicate: &str) -> Self {
         self.options.known.push(predicate.to_owned());
@@ -72,6 +74,8 @@ impl Check {
     /// Runs the function on one input, and judges the outcome. `arguments` is a tuple with a value
     /// for each parameter: a `T` for a `&T` or `&mut T`, a `Vec` for a slice, a `String` for a `&str`.
     ///
+    /// For a check of [sequences](Self::sequences), it has one member: a `Vec` of the calls.
+    ///
     /// The function gets a copy. `arguments` is never dropped, as its `Drop` may be what is at fault.
     ///
     /// ```
@@ -87,11 +91,17 @@ impl Check {
     pub fn assert_on(&self, arguments: impl Readable) {
         let arguments = std::mem::ManuallyDrop::new(arguments);
         let settings = &self.settings_in_package();
-        let outcome = self.task(settings).and_then(|task| {
-            let mut target = FunctionCheck::new(task);
-            let input = target.given(given::read(task.schema(), &*arguments)?)?;
-            self.session(target).run_on(&input)
-        });
+        let outcome = match &self.sequencing.subject {
+            Some(subject) => self.sequence_check(subject, settings).and_then(|target| {
+                let calls = target.given(&given::read(&target.whole_schema(), &*arguments)?);
+                self.session(target).run_on(&calls)
+            }),
+            None => self.task(settings).and_then(|task| {
+                let mut target = FunctionCheck::new(task);
+                let input = target.given(given::read(task.schema(), &*arguments)?)?;
+                self.session(target).run_on(&input)
+            }),
+        };
         match outcome {
             Ok(report) => match report.counterexamples().first() {
                 Some(example) => panic!("\n{}: the input {example}", self.name),

@@ -11,7 +11,7 @@ mod sharing;
 mod values;
 
 use smallscope_runtime::{
-    Function, Heap, Hold, Literal, ObjectId, Passing, Representation, Schema, Value, with_positions,
+    Heap, Hold, Literal, ObjectId, Passing, Representation, Schema, Value, with_positions,
 };
 
 use self::code::Code;
@@ -49,6 +49,16 @@ pub(crate) struct Origin {
     pub home: Option<String>,
     /// The function's source, if nothing outside the check can call it.
     pub source: Option<String>,
+    /// Of a check of sequences, whose one argument is then the calls: one for each `Element` type.
+    pub starts: Vec<Start>,
+}
+
+/// What makes a new object.
+#[derive(Clone, Copy)]
+pub(crate) enum Start {
+    /// As `type_name` gives it.
+    Function(&'static str),
+    Source(&'static str),
 }
 
 pub(crate) struct Emitter<'a> {
@@ -56,8 +66,8 @@ pub(crate) struct Emitter<'a> {
     pub settings: &'a Settings,
     pub mode: Mode,
     pub origin: &'a Origin,
-    /// The function at the other `Element` types.
-    pub elements: &'a [Function],
+    /// The names of the function at the other `Element` types.
+    pub elements: Vec<String>,
 }
 
 impl Emitter<'_> {
@@ -82,16 +92,28 @@ impl Emitter<'_> {
         let mut elements = Vec::new();
         if !self.elements.is_empty() {
             let name = function.split("::<").next().unwrap_or_default().to_owned();
-            let mut instance = |schema: &Schema| {
-                let full = &schema.recipes.function;
+            let mut instance = |full: &String| {
                 format!(
                     "{name}::{}",
                     paths.of_type(&full[full.find('<').unwrap_or(full.len())..])
                 )
             };
-            function = instance(self.schema);
-            elements.extend(self.elements.iter().map(|own| instance(own.schema())));
+            function = instance(&self.schema.recipes.function);
+            elements.extend(self.elements.iter().map(instance));
         }
+        let starts = self.origin.starts.iter().map(|start| match *start {
+            Start::Source(source) => Some(source.to_owned()),
+            Start::Function(name) => paths.of_function(name),
+        });
+        let starts = Vec::from_iter(starts);
+        let remark = starts
+            .contains(&None)
+            .then(|| "// A closure made the object: `start` stands for it here.".to_owned());
+        let starts = Vec::from_iter(
+            starts
+                .into_iter()
+                .map(|own| own.unwrap_or_else(|| "start".to_owned())),
+        );
         // Probes do their work only within a check.
         let is_plain = !self.schema.has_probes
             && record.preamble.is_none()
@@ -115,14 +137,17 @@ impl Emitter<'_> {
         let headline = record.headline();
         let headline = comment(headline.lines().next().unwrap_or_default());
         body.push(format!("// When this test was written: {headline}"));
-        body.push(match is_plain {
-            true => self.call(&function, &arguments),
-            false => self.judged_call(
-                record,
-                &function,
-                &elements,
-                self.given(&arguments, representation),
-            ),
+        body.extend(remark);
+        body.push(match (is_plain, starts.first()) {
+(true, None) => self.call(&function, &arguments),
+            (true, Some(start)) => {
+                let [object, call] = ["object", "call"].map(|name| variables.claim(name));
+                let calls = &arguments[0].variable;
+let is_path = start.chars().all(|own| own.is_alphanumeric() || "_:".contains(own));
+let start = if is_path { start.clone() } else { format!("({start})") };
+                format!("let mut {object} = {start}();\n    for {call} in {calls} {{\n        let _ = {function}(&mut {object}, {call});\n    }}")
+            }
+            (false, _) => self.judged_call(record, &function, &elements, &starts, self.given(&arguments, representation)),
         });
         let sections = [paths.imports(), Vec::from_iter(definition), body];
         let sections = sections.iter().filter(|lines| !lines.is_empty());
@@ -199,6 +224,7 @@ impl Emitter<'_> {
         record: &Record,
         function: &str,
         elements: &[String],
+        starts: &[String],
         given: Code,
     ) -> String {
         let settings = self.settings;
@@ -208,17 +234,35 @@ impl Emitter<'_> {
             .arguments
             .iter()
             .map(|argument| &argument.name);
-        let mut calls = vec![format!(
-            "smallscope::Check::{}({:?}, &{:?}, {function})",
-            if self.mode == Mode::Compare {
+        let name = &record.name;
+        let sequences =
+            |(start, step)| format!("smallscope::Check::sequences({name:?}, {start}, {step})");
+        let mut calls = Vec::new();
+        if let [start, others @ ..] = starts {
+            calls.push(sequences((start, function)));
+            let others = Vec::from_iter(
+                others
+                    .iter()
+                    .zip(elements.iter().map(String::as_str))
+                    .map(sequences),
+            );
+            calls.extend(
+                (!others.is_empty()).then(|| format!(".sequence_elements({})", others.join(", "))),
+            );
+        } else {
+            let constructor = if self.mode == Mode::Compare {
                 "compare"
             } else {
                 "new"
-            },
-            record.name,
-            names.collect::<Vec<_>>()
-        )];
-        calls.extend((!elements.is_empty()).then(|| format!(".elements({})", elements.join(", "))));
+            };
+            let names = Vec::from_iter(names);
+            calls.push(format!(
+                "smallscope::Check::{constructor}({name:?}, &{names:?}, {function})"
+            ));
+            calls.extend(
+                (!elements.is_empty()).then(|| format!(".elements({})", elements.join(", "))),
+            );
+        }
         calls.extend(settings.spec.as_ref().map(|spec| match spec {
             SpecSource::File(path) => format!(".spec({:?})", path.to_string_lossy()),
             SpecSource::Text { name, text } => {

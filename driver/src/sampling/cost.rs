@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use smallscope_plan::EdgeValues;
 use smallscope_report::SetAside;
 use smallscope_report::counterexample::Spelled;
-use smallscope_runtime::{Fault, Field, Heap, Schema, SigId, Target, Value};
+use smallscope_runtime::{Fault, Field, Heap, Schema, SigId, Target, Value, Wire};
 
 use super::Shrinker;
 use crate::heaps::{Site, sites};
@@ -103,6 +103,37 @@ impl Ceilings {
     fn lower(&mut self, slot: Slot, ceiling: u128) {
         let own = self.magnitudes.entry(slot).or_insert(u128::MAX);
         *own = ceiling.min(*own);
+    }
+}
+
+impl Wire for Ceilings {
+    fn encode(&self, bytes: &mut Vec<u8>) {
+        self.weight.encode(bytes);
+        self.raises.encode(bytes);
+        self.magnitudes.len().encode(bytes);
+        for (&(sig, field, is_key), &magnitude) in &self.magnitudes {
+            sig.encode(bytes);
+            field.encode(bytes);
+            is_key.encode(bytes);
+            (magnitude as i128).encode(bytes);
+        }
+    }
+
+    fn decode(bytes: &mut &[u8]) -> Option<Self> {
+        let (weight, raises) = (Wire::decode(bytes)?, Wire::decode(bytes)?);
+        let magnitudes = (0..usize::decode(bytes)?).map(|_| {
+            let slot = (
+                Wire::decode(bytes)?,
+                Wire::decode(bytes)?,
+                Wire::decode(bytes)?,
+            );
+            Some((slot, i128::decode(bytes)? as u128))
+        });
+        Some(Self {
+            weight,
+            raises,
+            magnitudes: magnitudes.collect::<Option<_>>()?,
+        })
     }
 }
 

@@ -1,11 +1,10 @@
 //! The calls that a sequence may have, and the results that were seen, each kept once.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallscope_plan::{Error, Plan, operation_names, operation_of};
-use smallscope_runtime::{Heap, ObjectId, Schema, Value};
+use smallscope_runtime::{Heap, ObjectId, Schema, Value, Wire};
 use smallscope_translate::Interrupt;
 
 use crate::explain::sequence_schema;
@@ -24,14 +23,34 @@ alloy_lite::index_type!(
     pub(super) Output
 );
 
+/// Its clones share the calls of the scope, which come first.
+#[derive(Clone)]
 pub(super) struct Calls {
+    scope: Arc<Scope>,
+    added: Table,
+}
+
+struct Scope {
     schema: Schema,
+    table: Table,
+    by_operation: Vec<Vec<Call>>,
+}
+
+/// Heaps, numbered as they come.
+#[derive(Clone, Default)]
+struct Table {
     heaps: Vec<Heap>,
-    /// By the bytes of its heap, numbered breadth-first.
-    by_bytes: FxHashMap<Vec<u8>, Call>,
-    /// Those of the scope, which come first.
-    by_operation: Vec<Rc<[Call]>>,
-    in_scope: usize,
+    by_bytes: FxHashMap<Vec<u8>, usize>,
+}
+
+impl Table {
+    fn number(&mut self, bytes: &[u8], heap: &Heap) -> usize {
+        self.by_bytes.get(bytes).copied().unwrap_or_else(|| {
+            self.by_bytes.insert(bytes.to_vec(), self.heaps.len());
+            self.heaps.push(heap.clone());
+            self.heaps.len() - 1
+        })
+    }
 }
 
 /// The first inputs of `plan`, smallest first. There is one more than `limit` if it has more.
@@ -53,7 +72,10 @@ impl Calls {
     pub fn of(plan: &Plan, interrupt: &Interrupt) -> Result<Self, Stop> {
         let (schema, mut heaps) = (&plan.schema, list(plan, MAX_CALLS, interrupt)?);
         if heaps.len() > MAX_CALLS {
-            return Err(Error::new(format!("there are more than {MAX_CALLS} different calls; lower the scope, and set `depth` apart from it")).into());
+            let why = format!(
+                "there are more than {MAX_CALLS} different calls; lower the scope, and set `depth` apart from it"
+            );
+            return Err(Error::new(why).of_the_scope().into());
         }
         heaps.sort_by_key(|heap| operation_of(schema, heap));
         let calls = || (0..heaps.len()).map(Call::new).zip(&heaps);
@@ -61,52 +83,66 @@ impl Calls {
             let own = calls().filter(|(_, heap)| operation_of(schema, heap) == operation);
             own.map(|(call, _)| call).collect()
         };
+        let by_operation = (0..operation_names(schema).len())
+            .map(of_operation)
+            .collect();
+        let by_bytes = calls()
+            .map(|(call, heap)| (bytes_of(&reachable(schema, heap)), call.index()))
+            .collect();
         Ok(Self {
-            schema: schema.clone(),
-            by_bytes: calls()
-                .map(|(call, heap)| (bytes_of(&reachable(schema, heap)), call))
-                .collect(),
-            by_operation: (0..operation_names(schema).len())
-                .map(of_operation)
-                .collect(),
-            in_scope: heaps.len(),
-            heaps,
+            scope: Arc::new(Scope {
+                schema: schema.clone(),
+                table: Table { heaps, by_bytes },
+                by_operation,
+            }),
+            added: Table::default(),
         })
+    }
+
+    pub fn len(&self) -> usize {
+        self.scope.table.heaps.len() + self.added.heaps.len()
+    }
+
+    pub fn added(&self) -> usize {
+        self.added.heaps.len()
     }
 
     pub fn in_scope(&self) -> impl Iterator<Item = Call> + use<> {
-        (0..self.in_scope).map(Call::new)
+        (0..self.scope.table.heaps.len()).map(Call::new)
     }
 
     pub fn is_in_scope(&self, call: Call) -> bool {
-        call.index() < self.in_scope
+        call.index() < self.scope.table.heaps.len()
     }
 
     /// Those of the scope.
-    pub fn of_operation(&self, operation: usize) -> Rc<[Call]> {
-        Rc::clone(&self.by_operation[operation])
+    pub fn of_operation(&self, operation: usize) -> &[Call] {
+        &self.scope.by_operation[operation]
     }
 
     pub fn heap(&self, call: Call) -> &Heap {
-        &self.heaps[call.index()]
+        let of_the_scope = &self.scope.table.heaps;
+        match call.index().checked_sub(of_the_scope.len()) {
+            None => &of_the_scope[call.index()],
+            Some(added) => &self.added.heaps[added],
+        }
     }
 
     pub fn add(&mut self, call: &Heap) -> Call {
-        let call = reachable(&self.schema, call);
-        *self.by_bytes.entry(bytes_of(&call)).or_insert_with(|| {
-            self.heaps.push(call);
-            Call::new(self.heaps.len() - 1)
-        })
+        let (call, table) = (reachable(&self.scope.schema, call), &self.scope.table);
+        let bytes = bytes_of(&call);
+        let known = table.by_bytes.get(&bytes).copied();
+        Call::new(known.unwrap_or_else(|| table.heaps.len() + self.added.number(&bytes, &call)))
     }
 }
 
 /// A whole sequence as one input of the [`sequence_schema`]. `schema` is that of one call.
-pub(super) fn joined(schema: &Schema, calls: &Calls, sequence: &[Call]) -> Heap {
+pub(super) fn joined<'h>(schema: &Schema, calls: impl IntoIterator<Item = &'h Heap>) -> Heap {
     let schema = &sequence_schema(schema);
     let mut whole = Heap::new(schema);
-    let items = sequence
-        .iter()
-        .flat_map(|&call| graft(schema, &mut whole, calls.heap(call), 0));
+    let items = calls
+        .into_iter()
+        .flat_map(|call| graft(schema, &mut whole, call, 0));
     let items = items.collect();
     fill(schema, &mut whole, ObjectId::ROOT, 0, items);
     whole
@@ -123,27 +159,26 @@ pub(super) fn split(schema: &Schema, whole: &Heap) -> Vec<Heap> {
     items.into_iter().map(call).collect()
 }
 
-/// Its clones share one table.
-#[derive(Clone, Default)]
-pub(super) struct Outputs(Rc<RefCell<Table>>);
-
 #[derive(Default)]
-struct Table {
-    heaps: Vec<Rc<Heap>>,
-    by_bytes: FxHashMap<Vec<u8>, Output>,
+pub(super) struct Outputs {
+    table: Table,
+    /// Of the latest.
+    bytes: Vec<u8>,
 }
 
 impl Outputs {
-    pub fn add(&self, output: Heap) -> Output {
-        let Table { heaps, by_bytes } = &mut *self.0.borrow_mut();
-        *by_bytes.entry(bytes_of(&output)).or_insert_with(|| {
-            heaps.push(Rc::new(output));
-            Output::new(heaps.len() - 1)
-        })
+    pub fn add(&mut self, output: &Heap) -> Output {
+        self.bytes.clear();
+        output.encode(&mut self.bytes);
+        Output::new(self.table.number(&self.bytes, output))
     }
 
-    pub fn heap(&self, output: Output) -> Rc<Heap> {
-        Rc::clone(&self.0.borrow().heaps[output.index()])
+    pub fn heap(&self, output: Output) -> &Heap {
+        &self.table.heaps[output.index()]
+    }
+
+    pub fn len(&self) -> usize {
+        self.table.heaps.len()
     }
 }
 

@@ -1,37 +1,41 @@
 //! Checking an object by the sequences of calls that it is given, against the states of a spec.
 //!
-//! The object runs on a worker, and is seen only through what it returns. An
-//! [`Oracle`](oracle::Oracle) in the parent tracks the spec's states that fit that.
+//! Workers run the sequences, and judge them: an [`Oracle`](oracle::Oracle) tracks the spec's states
+//! that fit what the object has returned. The parent decides which sequences to run, and counts.
 
 mod calls;
 mod coverage;
-mod follow;
 mod model;
-mod objects;
 mod oracle;
 mod run;
 mod search;
 mod shorten;
+mod stages;
+mod states;
 mod symmetry;
-mod walk;
+mod tree;
+mod worker;
 
+use alloy_lite::words::count;
 use smallscope_plan::settings::{MAX_VALUES, Settings};
-use smallscope_plan::{Error, operation_names};
+use smallscope_plan::{Error, Mode, operation_names};
 use smallscope_report::regressions::Saved;
 use smallscope_report::restore::restore;
-use smallscope_report::{Content, Record, StageName, Summary};
+use smallscope_report::{Content, Record, StageName, State, Summary, Tally};
 use smallscope_runtime::{Heap, Schema};
 use smallscope_translate::Interrupt;
 
-use self::follow::Follower;
-use self::model::{Arguments, Model};
-use self::objects::Objects;
-use self::run::Run;
+use self::model::Model;
+use self::run::{Books, Run, with_run};
+use self::worker::Runner;
+use self::worker::protocol::Left;
+use crate::emit::{Emitter, Origin};
+use crate::explain::sequence_schema;
 use crate::heaps::is_same_input;
+use crate::sampling::Ceilings;
 use crate::session::{Options, Replay, Replayed, Search, Target};
 use crate::stop::Stop;
-use crate::subject::ObjectUnderTest;
-use crate::supervise::{Mode, supervise};
+use crate::subject::{IN_STATES, IN_THE_GUARD, ObjectUnderTest};
 
 const MAX_WALK: usize = 100_000;
 
@@ -44,6 +48,8 @@ pub(crate) struct Sequencing {
     pub purposes: Vec<String>,
     /// With none, the walks grow from the depth.
     pub walk_length: Option<usize>,
+    /// A setting that needs a subject, and was given to a check that has none.
+    pub misplaced: Option<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -53,14 +59,26 @@ pub(crate) struct Task<'a> {
     pub settings: &'a Settings,
     pub sequencing: &'a Sequencing,
     pub options: &'a Options,
+    pub origin: &'a Origin,
 }
 
 pub(crate) struct SequenceCheck<'a> {
     task: Task<'a>,
     /// Of one call with its result.
     schema: Schema,
-    /// Made at its first use.
-    model: Option<Model>,
+    prepared: Option<Prepared>,
+}
+
+/// A search at one scope.
+struct Prepared {
+    model: Model,
+    /// Whether that scope was asked for, which makes it the default depth.
+    has_scope: bool,
+    /// Saved sequences that are known to fail.
+    skipped: Vec<Vec<Heap>>,
+    /// How many the scope has, as far as they were counted.
+    sequences: u64,
+    ceilings: Ceilings,
 }
 
 impl Sequencing {
@@ -71,6 +89,7 @@ impl Sequencing {
             ("purpose", !self.purposes.is_empty()),
             ("walks", self.walk_length.is_some()),
         ])
+        .or(self.misplaced)
     }
 }
 
@@ -80,12 +99,6 @@ fn first_of<const N: usize>(settings: [(&'static str, bool); N]) -> Option<&'sta
 }
 
 impl Task<'_> {
-    /// `None` if it is to be as great as the default number of inputs allows.
-    fn depth(&self) -> Option<usize> {
-        let scope = self.settings.has_scope.then_some(self.settings.scope);
-        self.sequencing.depth.or(scope)
-    }
-
     fn check_settings(&self) -> Result<(), Error> {
         let Self {
             settings,
@@ -94,22 +107,21 @@ impl Task<'_> {
             ..
         } = self;
         let unfit = first_of([
-            ("pre", settings.pres.len() + settings.rust_pres.len() > 0),
             ("post", !settings.posts.is_empty()),
             ("invariant", !settings.invariants.is_empty()),
-            ("shard", options.shard.is_some()),
-            ("skip_known", options.skips_saved),
-            ("known", !options.known.is_empty()),
             ("from_scope", options.from_scope.is_some()),
-            ("budget", options.budget.is_some()),
         ]);
         let fault = match (
             unfit,
-            sequencing.purposes.first(),
+            sequencing.purposes.first().or(options.known.first()),
             sequencing.walk_length,
-            self.depth(),
+            sequencing.depth.or(Some(settings.scope)),
         ) {
-            (Some(name), ..) => format!("`{name}` does not apply to a check of call sequences"),
+            _ if settings.pres.len() + settings.rust_pres.len() > 0 => {
+                "a check of call sequences has no precondition, but guards: the conjuncts of an operation's predicate, or a function of `(&Object, &Call)`, as `pre = function` in the attribute or `guard` in the builder".to_owned()
+            }
+_ if sequencing.misplaced.is_some() => "`sequence_elements` takes checks of call sequences".to_owned(),
+ (Some(name), ..) => format!("`{name}` does not apply to a check of call sequences"),
             (_, Some(name), ..) if settings.spec.is_none() => {
                 format!("`{name}` names a predicate, but no spec is given")
             }
@@ -128,23 +140,127 @@ impl Task<'_> {
 impl<'a> SequenceCheck<'a> {
     pub fn new(task: Task<'a>) -> Result<Self, Error> {
         task.check_settings()?;
-        let (schema, _) = (task.subject)()?;
+        let (schema, _) = task.subject.make()?;
         if operation_names(&schema).is_empty() {
             return Err(Error::new(
                 "the type of a call must be an enum, with a variant for each operation",
             ));
         }
+        for instance in &task.subject.elements {
+            if !schema.has_the_heaps_of(&instance.make()?.0) {
+                return Err(Error::new(
+                    "the instances of the function do not take the same calls; where a type holds items, write the `Element` parameter for all of them or for none",
+                ));
+            }
+        }
         Ok(Self {
             task,
             schema,
-            model: None,
+            prepared: None,
         })
     }
 
-    fn model(&mut self, interrupt: &Interrupt) -> Result<&mut Model, Stop> {
-        let made = || Model::new(self.task, &self.schema, interrupt);
-        let model = self.model.take().map_or_else(made, Ok)?;
-        Ok(self.model.insert(model))
+    /// That of a whole sequence, as a function of `calls` would have it.
+    pub fn whole_schema(&self) -> Schema {
+        Schema {
+            recipes: (self.task.subject.recipes)(),
+            ..sequence_schema(&self.schema)
+        }
+    }
+
+    /// The calls of a heap of the [`whole_schema`](Self::whole_schema).
+    pub fn given(&self, whole: &Heap) -> Vec<Heap> {
+        calls::split(&self.schema, whole)
+    }
+
+    fn calls_of(&self, state: &State) -> Result<Vec<Heap>, String> {
+        let Some(Content::Items(calls)) = state.arguments.get("calls") else {
+            return Err("it is no sequence of calls".to_owned());
+        };
+        let mut one = state.clone();
+        let heap = |call: &_| {
+            one.arguments = [("call".to_owned(), Content::One(Clone::clone(call)))].into();
+            restore(&self.schema, &one).map_err(|fault| format!("the types have changed: {fault}"))
+        };
+        calls.iter().map(heap).collect()
+    }
+
+    /// At `scope`, or else at the one that is prepared, set or chosen.
+    fn prepared(
+        &mut self,
+        scope: Option<usize>,
+        interrupt: &Interrupt,
+    ) -> Result<&mut Prepared, Stop> {
+        let (task, schema) = (self.task, &self.schema);
+        let prepared = self.prepared.take();
+        let prepared =
+            match prepared.filter(|own| scope.is_none_or(|scope| scope == own.model.plan.scope)) {
+                Some(prepared) => prepared,
+                None => {
+                    let set = scope.or(task.settings.has_scope.then_some(task.settings.scope));
+                    let scope =
+                        set.map_or_else(|| stages::choose_scope(task, schema, interrupt), Ok)?;
+                    Prepared {
+                        model: Model::new(task, schema, scope, interrupt)?,
+                        has_scope: set.is_some(),
+                        skipped: Vec::new(),
+                        sequences: 0,
+                        ceilings: Ceilings::default(),
+                    }
+                }
+            };
+        Ok(self.prepared.insert(prepared))
+    }
+
+    /// For sequences that no search produced, so any scope will do.
+    fn with_given<T>(
+        &self,
+        interrupt: &Interrupt,
+        work: impl FnOnce(&mut Run) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let task = self.task;
+        let made;
+        let model = match &self.prepared {
+            Some(prepared) => &prepared.model,
+            None => {
+                let least = task.settings.scope.min(stages::LEAST_DEFAULT_SCOPE);
+                let scope = if task.settings.has_scope {
+                    task.settings.scope
+                } else {
+                    least
+                };
+                made = Model::new(task, &self.schema, scope, interrupt)?;
+                &made
+            }
+        };
+        let books = Books {
+            tally: &mut Tally::new(model.summary(task)),
+            meter: None,
+            ceilings: None,
+        };
+        with_run(Runner::new(task, model, &[], interrupt), books, work)
+    }
+}
+
+impl Run<'_, '_, '_> {
+    fn replay(&mut self, calls: &[Heap]) -> Result<Replayed, Stop> {
+        let arguments = &self.runner.model.arguments;
+        if let Some(objection) = calls.iter().find_map(|call| arguments.objection(call)) {
+            return Ok(Replayed::NotRun(objection));
+        }
+        let results = self.follow(calls.to_vec(), false, self.mode())?;
+        Ok(
+            match (
+                results.left,
+                results.failures.first().or(results.unsettled.as_ref()),
+            ) {
+                (Some(Left { call, .. }), _) => {
+                    Replayed::NotRun(format!("its call {call} is no longer enabled"))
+                }
+                (None, Some(failed)) => Replayed::Failed(self.capture(failed)?.into()),
+                (None, None) => Replayed::Passed,
+            },
+        )
     }
 }
 
@@ -153,15 +269,7 @@ impl Target for SequenceCheck<'_> {
     type Input = Vec<Heap>;
 
     fn admit(&mut self, saved: &Saved) -> Result<Vec<Heap>, String> {
-        let Some(Content::Items(calls)) = saved.state.arguments.get("calls") else {
-            return Err("it is no sequence of calls".to_owned());
-        };
-        let mut one = saved.state.clone();
-        let heap = |call: &_| {
-            one.arguments = [("call".to_owned(), Content::One(Clone::clone(call)))].into();
-            restore(&self.schema, &one).map_err(|fault| format!("the types have changed: {fault}"))
-        };
-        calls.iter().map(heap).collect()
+        self.calls_of(&saved.state)
     }
 
     fn is_same(&self, first: &Vec<Heap>, second: &Vec<Heap>) -> bool {
@@ -170,104 +278,68 @@ impl Target for SequenceCheck<'_> {
             && pairs.all(|(own, twin)| is_same_input(&self.schema, own, twin))
     }
 
-    fn known_as(&mut self, _: &Vec<Heap>) -> Result<Option<String>, Error> {
-        Ok(None)
+    /// The spec's state depends on what the calls return, so those before the known one are made.
+    fn known_as(&mut self, calls: &Vec<Heap>) -> Result<Option<String>, Error> {
+        let predicates = &self.task.options.known;
+        if predicates.is_empty() {
+            return Ok(None);
+        }
+        let follow = |run: &mut Run| run.follow(calls.clone(), false, run.mode());
+        match self.with_given(&Interrupt::default(), follow) {
+            Ok(results) => {
+                Ok((results.left.and_then(|left| left.known)).map(|own| predicates[own].clone()))
+            }
+            Err(stop) => Stop::is_complete(Err(stop)).map(|_| None),
+        }
     }
 
     fn replay(&mut self, inputs: &[&Vec<Heap>], interrupt: &Interrupt) -> Result<Replay, Stop> {
-        let Task {
-            name,
-            subject,
-            options,
-            ..
-        } = self.task;
-        let (task, model) = (self.task, self.model(interrupt)?);
-        let (summary, mut outcomes) = (model.summary(task), Vec::new());
-        let output = supervise(subject, &options.limits, 1, interrupt, |supervisor| {
-            let mode = Mode::Full;
-            let mut follower = Follower {
-                name,
-                oracle: &mut model.oracle,
-                objects: Objects { supervisor, mode },
-            };
-            for heaps in inputs {
-                let followed = match heaps
-                    .iter()
-                    .find_map(|heap| model.arguments.objection(heap))
+        self.with_given(interrupt, |run| {
+            let mut outcomes = Vec::new();
+            for calls in inputs {
+                outcomes.push(run.replay(calls)?);
+                if matches!(outcomes.last(), Some(Replayed::Failed(_)))
+                    && !self.task.options.keep_going
                 {
-                    Some(objection) => Err(objection),
-                    None => {
-                        let calls = heaps.iter().map(|heap| follower.oracle.calls.add(heap));
-                        let calls = Vec::from_iter(calls);
-                        follower.follow_all(&calls)?
-                    }
-                };
-                outcomes.push(match followed {
-                    Err(reason) => Replayed::NotRun(reason),
-                    Ok(None) => Replayed::Passed,
-                    Ok(Some(failed)) => Replayed::Failed(follower.capture(&failed)?.into()),
-                });
-                if matches!(outcomes.last(), Some(Replayed::Failed(_))) && !options.keep_going {
                     break;
                 }
             }
-            Ok::<_, Stop>(follower.objects.supervisor.output())
-        })?;
-        Ok(Replay {
-            summary,
-            outcomes,
-            output,
+            Ok(Replay {
+                summary: Summary {
+                    sequences: None,
+                    ..run.books.tally.summary().clone()
+                },
+                outcomes,
+                output: run.supervisor.output(),
+            })
         })
     }
 
     fn prepare(
         &mut self,
-        _: Option<usize>,
-        _: &[&Vec<Heap>],
+        scope: Option<usize>,
+        skipped: &[&Vec<Heap>],
         interrupt: &Interrupt,
     ) -> Result<Summary, Stop> {
         let task = self.task;
-        Ok(self.model(interrupt)?.summary(task))
+        let prepared = self.prepared(scope, interrupt)?;
+        prepared.skipped = skipped.iter().map(|&calls| calls.clone()).collect();
+        prepared.ceilings = Ceilings::default();
+        let mut summary = prepared.model.summary(task);
+        let predicates = task.options.known.iter().map(|name| format!("`{name}`"));
+        let saved = (!skipped.is_empty()).then(|| count(skipped.len() as u64, "saved input"));
+        summary.kept.known = predicates.chain(saved).collect();
+        Ok(summary)
     }
 
     fn run_stage(&mut self, stage: StageName, search: &mut Search) -> Result<(), Stop> {
-        let (task, interrupt) = (self.task, search.interrupt);
-        let model = self.model(interrupt)?;
-        let (limits, mode) = match stage.is_beyond_the_scope() {
-            true => (
-                task.options.limits.beyond_the_scope(),
-                model.ceilings.mode(),
-            ),
-            false => (task.options.limits, Mode::Full),
-        };
-        if stage == StageName::Scope {
-            model.reset(task);
+        let prepared = self.prepared.as_mut().expect("a session prepares first");
+        match stage {
+            StageName::Saved => Ok(()),
+            StageName::Scope => prepared.scope(self.task, search),
+            StageName::Edges => prepared.edges(self.task, search),
+            StageName::Samples => prepared.walks(self.task, search),
         }
-        let outcome = supervise(task.subject, &limits, 1, interrupt, |supervisor| {
-            let mut run = Run {
-                task,
-                follower: Follower {
-                    name: task.name,
-                    oracle: &mut model.oracle,
-                    objects: Objects { supervisor, mode },
-                },
-                arguments: &model.arguments,
-                symmetry: &mut model.symmetry,
-                lookahead: &mut model.lookahead,
-                ceilings: &mut model.ceilings,
-                was_enabled: &mut model.was_enabled,
-                account: &mut model.account,
-                search,
-            };
-            match stage {
-                StageName::Saved => Ok(()),
-                StageName::Scope => run.scope(),
-                StageName::Edges => run.edges(),
-                StageName::Samples => run.walks(),
-            }
-        });
-        search.tally.summary_mut().sequences = Some(model.account.clone());
-        outcome
     }
 
     fn no_inputs(&self, _: &Summary, _: &Interrupt) -> Error {
@@ -275,10 +347,40 @@ impl Target for SequenceCheck<'_> {
     }
 
     fn review_pass(&mut self, search: &mut Search) -> Result<(), Stop> {
-        self.model(search.interrupt)?.check_coverage()
+        let model = &self
+            .prepared
+            .as_ref()
+            .expect("a session prepares first")
+            .model;
+        let oracle = &mut model.oracle(&model.calls, search.interrupt);
+        let account = search.tally.summary_mut().sequences.get_or_insert_default();
+        coverage::check(oracle, account, self.task.options.shard.is_some())
     }
 
-    fn write_test(&self, _: &Record) -> Result<String, &'static str> {
-        Err("`emit_test` does not write call sequences")
+    fn write_test(&self, record: &Record) -> Result<String, &'static str> {
+        let (task, schema) = (self.task, &self.whole_schema());
+        if task.options.limits.is_isolated {
+            return Err("it would make the calls outside the isolated child");
+        }
+        let message = record.fault.as_ref().map_or("", |fault| &fault.message);
+        if message.ends_with(IN_THE_GUARD) || message.ends_with(IN_STATES) {
+            return Err("it is not a call that fails");
+        }
+        let emitter = Emitter {
+            schema,
+            settings: task.settings,
+            mode: Mode::Call,
+            origin: task.origin,
+            elements: Vec::from_iter(
+                task.subject
+                    .elements
+                    .iter()
+                    .map(|own| (own.recipes)().function),
+            ),
+        };
+        let calls = self.calls_of(&record.before).ok();
+        let whole = calls.map(|calls| calls::joined(&self.schema, &calls));
+        (whole.and_then(|whole| emitter.test(record, &whole)))
+            .ok_or("Rust has no way to build these calls step by step")
     }
 }

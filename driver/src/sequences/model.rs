@@ -1,31 +1,25 @@
 //! All that a check of sequences knows apart from its object: the calls, and the spec's states.
 
-use smallscope_plan::settings::{DEFAULT_SCOPE, Settings};
+use smallscope_plan::settings::Settings;
 use smallscope_plan::{EdgeValues, Error, Machine, Mode, Plan, operation_names};
-use smallscope_report::{Sequences, Summary};
+use smallscope_report::{Sequences, Summary, fingerprint};
 use smallscope_runtime::{Heap, Schema};
 use smallscope_translate::Interrupt;
 
 use super::Task;
-use super::calls::{Call, Calls, list};
-use super::oracle::{Lookahead, Oracle};
-use super::symmetry::{self, Symmetry};
-use crate::sampling::{Ceilings, Growth};
-use crate::session::DEFAULT_INPUTS;
+use super::calls::Calls;
+use super::oracle::{Oracle, Rules};
+use super::symmetry::{self, Renamings};
+use crate::sampling::Growth;
 use crate::stop::Stop;
 
-/// With no scope set, arguments take at least this many values, so that two can differ.
-const LEAST_DEFAULT_SCOPE: usize = 2;
-
+/// It never changes, so the workers share it.
 pub(super) struct Model {
-    pub oracle: Oracle,
+    pub plan: Plan,
+    rules: Option<Rules>,
+    pub calls: Calls,
     pub arguments: Arguments,
-    pub symmetry: Symmetry,
-    pub lookahead: Lookahead,
-    pub ceilings: Ceilings,
-    /// By operation.
-    pub was_enabled: Vec<bool>,
-    pub account: Sequences,
+    pub renamings: Renamings,
 }
 
 /// What the types alone allow as one call. The spec's guards are the oracle's business.
@@ -38,9 +32,14 @@ pub(super) struct Arguments {
 }
 
 impl Model {
-    pub fn new(task: Task, schema: &Schema, interrupt: &Interrupt) -> Result<Self, Stop> {
+    pub fn new(
+        task: Task,
+        schema: &Schema,
+        scope: usize,
+        interrupt: &Interrupt,
+    ) -> Result<Self, Stop> {
         let settings = &Settings {
-            scope: choose_scope(task, schema, interrupt)?,
+            scope,
             ..task.settings.clone()
         };
         let without_spec = Settings {
@@ -49,41 +48,59 @@ impl Model {
         };
         let mut plan = Plan::new(schema, &without_spec, Mode::Call)?;
         let enums = symmetry::enums_named(schema, &task.sequencing.interchangeable)?;
+        let (purposes, known) = (&task.sequencing.purposes, &task.options.known);
         let reading = (settings.spec.as_ref())
-            .map(|_| Machine::read(&mut plan, settings, &task.sequencing.purposes, &enums))
+            .map(|_| Machine::read(&mut plan, settings, purposes, known, &enums))
             .transpose()?;
         let calls = Calls::of(&plan, interrupt)?;
         let machine = reading.map(|reading| reading.into_machine(&mut plan));
         let literals = machine.as_ref().map(Machine::literals).unwrap_or_default();
         Ok(Self {
             arguments: Arguments::new(schema, without_spec, &literals)?,
-            symmetry: Symmetry::new(schema, &enums, &calls)?,
-            oracle: Oracle::new(plan, machine, calls, interrupt.clone()),
-            lookahead: Lookahead::default(),
-            ceilings: Ceilings::default(),
-            was_enabled: Vec::new(),
-            account: Sequences::default(),
+            renamings: Renamings::new(schema, &enums, &calls)?,
+            rules: machine.map(|machine| Rules::new(&plan, machine)),
+            plan,
+            calls,
         })
     }
 
-    /// Forgets what an earlier search has met.
-    pub fn reset(&mut self, task: Task) {
-        let purposes = task.sequencing.purposes.iter();
-        self.ceilings = Ceilings::default();
-        self.was_enabled = vec![false; operation_names(&self.oracle.plan.schema).len()];
-        self.account = Sequences {
-            interchangeable: task.sequencing.interchangeable.clone(),
-            purposes: purposes.map(|name| (name.clone(), 0)).collect(),
-            seed: task.options.seed,
-            ..Sequences::default()
-        };
+    pub fn machine(&self) -> Option<&Machine> {
+        self.rules.as_ref().map(|rules| &rules.machine)
     }
 
+    pub fn oracle(&self, calls: &Calls, interrupt: &Interrupt) -> Oracle<'_> {
+        Oracle::new(
+            &self.plan,
+            self.rules.as_ref(),
+            calls.clone(),
+            interrupt.clone(),
+        )
+    }
+
+    /// Of a search that has counted nothing yet.
     pub fn summary(&self, task: Task) -> Summary {
-        let oracle = &self.oracle;
-        let mut summary = task.options.summary(task.name, &oracle.plan);
-        let has_result = oracle.plan.schema.result().is_some();
-        for operation in oracle.machine().iter().flat_map(|own| &own.operations) {
+        let mut summary = task.options.summary(task.name, &self.plan);
+        let (sequencing, schema) = (task.sequencing, &self.plan.schema);
+        summary.sequences = Some(Sequences {
+            interchangeable: sequencing.interchangeable.clone(),
+            purposes: Vec::from_iter(sequencing.purposes.iter().map(|name| (name.clone(), 0))),
+            seed: task.options.seed,
+            never_called: Vec::from_iter(operation_names(schema).into_iter().map(str::to_owned)),
+            ..Sequences::default()
+        });
+        if let Some(shard) = &mut summary.shard {
+            let observers = (task.subject.has_guard(), task.subject.names_states());
+            let lengths = (
+                sequencing.depth,
+                sequencing.walk_length,
+                task.settings.has_scope,
+            );
+            let own = format!("{:?}", (observers, lengths, &summary.sequences));
+            shard.fingerprint = fingerprint([&shard.fingerprint, &own]);
+        }
+        let has_result = schema.result().is_some();
+        let machine = self.machine().filter(|machine| machine.has_operations);
+        for operation in machine.iter().flat_map(|own| &own.operations) {
             let name = &operation.name;
             summary.postconditions.push(name.clone());
             if !operation.reads_result && has_result {
@@ -91,37 +108,12 @@ impl Model {
                 summary.notes.push(note);
             }
         }
-        if oracle.machine().is_some() && !has_result {
+        if machine.is_some() && !has_result {
             let note = "the calls return nothing, so the spec only says which to make";
             summary.notes.push(note.to_owned());
         }
         summary
     }
-}
-
-/// With none set, the largest at which the sequences of the depth, or else of as many calls as the
-/// scope, are no more than the default number of inputs.
-fn choose_scope(task: Task, schema: &Schema, interrupt: &Interrupt) -> Result<usize, Stop> {
-    if task.settings.has_scope {
-        return Ok(task.settings.scope);
-    }
-    let mut fewest = (usize::MAX, DEFAULT_SCOPE);
-    for scope in (LEAST_DEFAULT_SCOPE..=DEFAULT_SCOPE).rev() {
-        let settings = Settings {
-            spec: None,
-            scope,
-            ..task.settings.clone()
-        };
-        let plan = Plan::new(schema, &settings, Mode::Call)?;
-        let calls = list(&plan, DEFAULT_INPUTS as usize, interrupt)?.len();
-        let depth = task.sequencing.depth.unwrap_or(scope) as u32;
-        // A smaller scope with just as many calls would only misname them.
-        fewest = std::cmp::min_by_key(fewest, (calls, scope), |own| own.0);
-        if (calls as u64).saturating_pow(depth) <= DEFAULT_INPUTS {
-            break;
-        }
-    }
-    Ok(fewest.1)
 }
 
 impl Arguments {
@@ -143,7 +135,7 @@ impl Arguments {
     }
 
     /// For a call that was drawn or shrunk, which keeps a tree a tree.
-    pub fn admit(&self, oracle: &mut Oracle, call: &Heap) -> Option<Call> {
-        (self.is_tree_shaped || self.objection(call).is_none()).then(|| oracle.calls.add(call))
+    pub fn admit(&self, call: &Heap) -> bool {
+        self.is_tree_shaped || self.objection(call).is_none()
     }
 }

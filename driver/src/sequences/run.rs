@@ -1,206 +1,347 @@
-//! The stages of a check of sequences.
+//! The parent's side: handing batches to the workers, and counting what comes of them in order.
 
-use std::ops::ControlFlow::{Break, Continue};
+use smallscope_plan::{Error, operation_names};
+use smallscope_report::{Cause, Counterexample, CubeTally, Sequences, SetAside, Tally};
+use smallscope_runtime::{Heap, Wire};
+use smallscope_translate::Interrupt;
 
-use smallscope_plan::edges::{self, Part};
-use smallscope_report::{CubeTally, Sequences, SetAside};
-use smallscope_runtime::Heap;
-
-use super::calls::{Call, joined, list, split};
-use super::follow::{Failed, Follower};
-use super::oracle::{Lookahead, Oracle};
-use super::search::Bounds;
-use super::symmetry::Symmetry;
-use super::{Arguments, Task};
-use crate::explain::sequence_schema;
+use super::calls::{joined, split, with_output};
+use super::oracle::Oracle;
+use super::worker::Runner;
+use super::worker::protocol::{Batch, Failed, Header, Results};
+use crate::explain::{capture_trace, sequence_schema};
 use crate::sampling::{Ceilings, Ruling, Triage, set_aside};
-use crate::session::{DEFAULT_INPUTS, LARGEST_DEFAULT_SCOPE, Search};
+use crate::session::{Meter, Search};
 use crate::stop::Stop;
-use crate::supervise::Mode;
+use crate::supervise::{Mode, Supervisor, supervise};
 
-/// The edges add at most this many calls in each part.
-const EDGE_CALLS: usize = 400;
-/// Calls with awkward values are tried in sequences of up to this length.
-const AWKWARD_DEPTH: usize = 3;
-/// Nearly every sequence with awkward values leads the spec to a new state, which is slow to find.
-const AWKWARD_SEQUENCES_UNDER_A_SPEC: u64 = 1000;
-/// The part with one value more may have this many times the scope's sequences.
-const GROWTH: u64 = 4;
+const STRAYED: &str = "some sequences could not be judged to the end, as the object does not always answer the same calls alike";
 
-/// One stage under way.
-pub(super) struct Run<'a, 's, 'r> {
-    pub task: Task<'a>,
-    pub follower: Follower<'a, 's>,
-    pub arguments: &'a Arguments,
-    pub symmetry: &'a mut Symmetry,
-    pub lookahead: &'a mut Lookahead,
-    pub ceilings: &'a mut Ceilings,
-    /// By operation.
-    pub was_enabled: &'a mut [bool],
-    pub account: &'a mut Sequences,
-    pub search: &'a mut Search<'r>,
+/// Why a search goes no further.
+pub(super) enum Halt {
+    Failure,
+    /// There are more sequences than were to be counted.
+    TooMany,
+    Stop(Stop),
 }
 
-impl Run<'_, '_, '_> {
-    pub fn scope(&mut self) -> Result<(), Stop> {
-        let depth = self.task.depth();
-        let bounds = Bounds {
-            new_calls: Vec::new(),
-            depth: depth.unwrap_or(LARGEST_DEFAULT_SCOPE),
-            limit: depth.is_none().then_some(DEFAULT_INPUTS),
-        };
-        self.account.depth = bounds.depth;
-        if let Continue(depth) = self.exhaust(&bounds)? {
-            self.account.depth = depth;
-        }
-        Ok(())
-    }
+/// Where a run records what it finds.
+pub(super) struct Books<'a, 'm> {
+    pub tally: &'a mut Tally,
+    pub meter: Option<&'a mut Meter<'m>>,
+    /// `None` within the scope, where every sequence gets the full limits.
+    pub ceilings: Option<&'a mut Ceilings>,
+}
 
-    pub fn edges(&mut self) -> Result<(), Stop> {
-        let (arguments, interrupt) = (self.arguments, self.search.interrupt);
-        let Arguments {
-            types,
-            settings,
-            values,
-            ..
-        } = arguments;
-        let extended = (GROWTH * self.search.tally.inputs()).max(DEFAULT_INPUTS);
-        let mut parts = Vec::new();
-        for planned in edges::plans(types, settings, values, EDGE_CALLS as u64, interrupt) {
-            let planned = match planned {
-                Err(error) if error.is_of_the_scope() => continue,
-                planned => planned?,
-            };
-            let mut heaps = list(&planned.plan, EDGE_CALLS, interrupt)?;
-            heaps.retain(|heap| planned.plan.size_of(heap) <= planned.largest_size);
-            let oracle = &mut *self.follower.oracle;
-            let mut new_calls = Vec::from_iter(
-                heaps
-                    .iter()
-                    .filter_map(|heap| arguments.admit(oracle, heap)),
-            );
-            new_calls.retain(|&call| !oracle.calls.is_in_scope(call));
-            let (name, depth, limit) = match (planned.part, oracle.machine()) {
-                (Part::AwkwardValues, None) => ("awkward values", AWKWARD_DEPTH, DEFAULT_INPUTS),
-                (Part::AwkwardValues, _) => (
-                    "awkward values",
-                    AWKWARD_DEPTH,
-                    AWKWARD_SEQUENCES_UNDER_A_SPEC,
-                ),
-                (Part::OneMoreValue, _) => ("one more value", usize::MAX, extended),
-                (Part::ScopePerParameter, _) => {
-                    ("each argument at the scope", usize::MAX, extended)
-                }
-            };
-            let bounds = Bounds {
-                new_calls,
-                depth: depth.min(self.account.depth),
-                limit: Some(limit),
-            };
-            if !bounds.new_calls.is_empty() {
-                let outcome = self.exhaust(&bounds);
-                match self.unless_too_costly(outcome, &format!("a sequence with {name}"))? {
-                    Some(Break(())) => return Ok(()),
-                    Some(Continue(depth)) => parts.push(format!("{name} up to size {depth}")),
-                    None => {}
-                }
-            }
-        }
-        if let Some(stage) = self
-            .search
-            .tally
-            .stage_mut()
-            .filter(|stage| stage.failed == 0)
-        {
-            stage.parts = parts;
-        }
-        Ok(())
-    }
+/// A stage, or a part of the edges, under way.
+pub(super) struct Run<'a, 's, 'm> {
+    pub runner: Runner<'a>,
+    pub books: Books<'a, 'm>,
+    pub supervisor: &'a mut Supervisor<'s, Results>,
+    /// For explaining failures. An interrupt must not lose one, so it heeds none.
+    oracle: Oracle<'a>,
+    /// Of all the inputs of the stage.
+    pub estimate: Option<f64>,
+}
 
-    /// `None` if the spec could not afford to judge a sequence of `what`, which is then set aside.
-    pub fn unless_too_costly<T>(
-        &mut self,
-        outcome: Result<T, Stop>,
-        what: &str,
-    ) -> Result<Option<T>, Stop> {
+/// Where some sequences come in the order of a stage. Shards are merged by it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub part: usize,
+    pub size: usize,
+    pub cube: usize,
+}
+
+type Take<'t, 'a, 's, 'm> =
+    &'t mut dyn FnMut(&mut Run<'a, 's, 'm>, usize, Results, SetAside) -> Result<(), Halt>;
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Stop(error.into())
+    }
+}
+
+impl Halt {
+    /// `None` if the search ended at a failure.
+    pub fn caught<T>(outcome: Result<T, Self>) -> Result<Option<T>, Stop> {
         match outcome {
-            Err(Stop::Error(error)) if error.is_too_costly() => {
-                let inputs = vec![format!("{what}, which is too costly to judge")];
-                let _ = self.search.tally.add(CubeTally {
-                    set_aside: SetAside { count: 1, inputs },
-                    ..CubeTally::default()
-                });
-                Ok(None)
+            Err(Self::Stop(stop)) => Err(stop),
+            outcome => Ok(outcome.ok()),
+        }
+    }
+}
+
+impl<'a, 'm> Books<'a, 'm> {
+    pub fn of(search: &'a mut Search<'m>, ceilings: Option<&'a mut Ceilings>) -> Self {
+        Self {
+            tally: &mut search.tally,
+            meter: Some(&mut search.meter),
+            ceilings,
+        }
+    }
+}
+
+/// Gives `work` the workers of `runner`.
+pub(super) fn with_run<T>(runner: Runner, books: Books, work: impl FnOnce(&mut Run) -> T) -> T {
+    let options = runner.task.options;
+    let limits = match books.ceilings {
+        Some(_) => options.limits.beyond_the_scope(),
+        None => options.limits,
+    };
+    supervise(
+        &runner,
+        &limits,
+        options.thread_count(),
+        runner.interrupt,
+        |supervisor| {
+            work(&mut Run {
+                runner,
+                books,
+                supervisor,
+                oracle: runner.model.oracle(runner.calls, &Interrupt::default()),
+                estimate: None,
+            })
+        },
+    )
+}
+
+impl<'a, 's, 'm> Run<'a, 's, 'm> {
+    pub fn account(&mut self) -> &mut Sequences {
+        let summary = self.books.tally.summary_mut();
+        summary.sequences.get_or_insert_default()
+    }
+
+    pub fn begin_size(&mut self, size: usize, largest_size: usize) {
+        if let Some(meter) = &mut self.books.meter {
+            meter.begin_size(size, largest_size);
+        }
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.books
+            .ceilings
+            .as_deref()
+            .map_or(Mode::Full, Ceilings::mode)
+    }
+
+    fn request(&self, batch: &Batch, keep_going: bool) -> Vec<u8> {
+        let (ceilings, mut bytes) = (self.books.ceilings.as_deref(), Vec::new());
+        let ceilings = ceilings.cloned().unwrap_or_default();
+        Header {
+            keep_going,
+            ceilings,
+        }
+        .encode(&mut bytes);
+        batch.encode(&mut bytes);
+        bytes
+    }
+
+    /// Each batch comes with whether it goes on after a failure. `take` gets its position, and its
+    /// results in one piece or several, with what was set aside.
+    pub fn run_batches(
+        &mut self,
+        batches: &[(Batch, bool)],
+        take: Take<'_, 'a, 's, 'm>,
+    ) -> Result<(), Halt> {
+        let (mut next, mut start, mut is_queued) = (0, 0, false);
+        while next < batches.len() {
+            if !std::mem::replace(&mut is_queued, true) {
+                for (batch, keep_going) in &batches[next..] {
+                    let (request, mode) = (self.request(batch, *keep_going), self.mode());
+                    self.supervisor
+                        .submit(request, std::mem::take(&mut start), mode);
+                }
             }
-            outcome => outcome.map(Some),
+            let (meter, estimate) = (&mut self.books.meter, &|| self.estimate);
+            let tick = &mut |_| meter.iter_mut().for_each(|meter| meter.add(0, estimate));
+            let mut results = self.supervisor.next(tick)?.unwrap_or_default();
+            let (position, mut not_run) = (next, SetAside::default());
+            match results.unsettled.take() {
+                None => next += 1,
+                Some(failed) => {
+                    self.supervisor.cancel();
+                    (start, is_queued) = (self.settle(failed, &mut results, &mut not_run)?, false);
+                }
+            }
+            take(self, position, results, not_run).inspect_err(|_| self.supervisor.cancel())?;
+            if self.runner.interrupt.is_raised() {
+                return Err(Stop::Interrupted.into());
+            }
         }
+        Ok(())
     }
 
-    /// Whether nothing like these calls has proved too costly.
-    pub fn is_affordable(&self, calls: &[Call]) -> bool {
-        let oracle = &*self.follower.oracle;
-        self.ceilings.is_empty() || {
-            let whole = joined(&oracle.plan.schema, &oracle.calls, calls);
-            self.ceilings
-                .admit(&sequence_schema(&oracle.plan.schema), &whole)
+    /// Decides whether `failed` is a failure. Returns the position at which its batch goes on.
+    fn settle(
+        &mut self,
+        mut failed: Failed,
+        results: &mut Results,
+        not_run: &mut SetAside,
+    ) -> Result<u64, Stop> {
+        let position = failed.position;
+        if failed.is_doubtful {
+            let again = self.follow(failed.calls, false, self.mode())?;
+            match again.failures.into_iter().next().or(again.unsettled) {
+                Some(confirmed) => failed = confirmed,
+                None => {
+                    results.passed += 1;
+                    return Ok(position + 1);
+                }
+            }
         }
-    }
-
-    /// Beyond the scope, a sequence that is only too costly is set aside. `None` if it is to be run again.
-    pub fn count_failure(&mut self, mut failed: Failed) -> Result<Option<CubeTally>, Stop> {
-        let is_beyond = self.follower.objects.mode != Mode::Full;
-        if let Some(incident) = failed.exhaustion().filter(|_| is_beyond) {
-            let oracle = &*self.follower.oracle;
-            let schema = &sequence_schema(&oracle.plan.schema);
-            let whole = joined(&oracle.plan.schema, &oracle.calls, &failed.calls);
-            let mut latest = None;
+        if let Some(incident) = failed.exhaustion()
+            && let Some(mut ceilings) = self.books.ceilings.as_deref().cloned()
+        {
+            let model = self.runner.model;
+            let schema = &sequence_schema(&model.plan.schema);
+            let (whole, mut latest) = (joined(&model.plan.schema, &failed.calls), None);
             let mut triage = Triage {
                 schema,
-                values: &self.arguments.values,
-                ceilings: self.ceilings,
+                values: &model.arguments.values,
+                ceilings: &mut ceilings,
                 exhausts: &mut |candidate, mode| {
-                    self.follower.objects.mode = mode;
-                    let attempt = attempt(&mut self.follower, self.arguments, candidate);
-
-                    latest = attempt?.filter(|own| own.exhaustion().is_some());
+                    let failed = self.attempt_whole(candidate, mode)?;
+                    latest = failed.filter(|own| own.exhaustion().is_some());
                     Ok(latest.is_some())
                 },
             };
-            // The batch that it came in may have others like one that is set aside already.
+            // A walk may outgrow a ceiling that was set before it began.
             let ruling = match triage.ceilings.admit(schema, &whole) {
-                true => triage.rule(&whole, &incident.fault),
-                false => Ok(Ruling::SetAside),
+                true => triage.rule(&whole, &incident.fault)?,
+                false => Ruling::SetAside,
             };
-            self.follower.objects.mode = self.ceilings.mode();
-            match (ruling?, latest) {
+            if let Some(own) = &mut self.books.ceilings {
+                **own = ceilings;
+            }
+            match (ruling, latest) {
                 (Ruling::Failure, Some(confirmed)) => failed = confirmed,
-                (Ruling::RunAgain, _) => return Ok(None),
+                (Ruling::RunAgain, _) => return Ok(position),
                 _ => {
-                    let set_aside = set_aside(schema, &whole, &incident.fault);
-                    return Ok(Some(CubeTally {
-                        set_aside,
-                        ..CubeTally::default()
-                    }));
+                    *not_run = set_aside(schema, &whole, &incident.fault);
+                    return Ok(position + 1);
                 }
             }
         }
-        let example = self.follower.capture(&failed)?;
-        Ok(Some(CubeTally::of_one(failed.calls.len(), Some(example))))
+        results.failures.push(Failed { position, ..failed });
+        Ok(position + 1)
     }
-}
 
-/// How a whole sequence, given as one heap, fails. Calls that are not allowed are left out of it.
-pub(super) fn attempt(
-    follower: &mut Follower,
-    arguments: &Arguments,
-    whole: &Heap,
-) -> Result<Option<Failed>, Stop> {
-    let oracle: &mut Oracle = follower.oracle;
-    let heaps = split(&oracle.plan.schema, whole);
-    let calls = Vec::from_iter(
-        heaps
-            .iter()
-            .filter_map(|heap| arguments.admit(oracle, heap)),
-    );
-    Ok(follower.follow_enabled(&calls)?.failed)
+    /// Runs one sequence. No batch may be queued.
+    pub fn follow(
+        &mut self,
+        calls: Vec<Heap>,
+        passes_over: bool,
+        mode: Mode,
+    ) -> Result<Results, Stop> {
+        let request = self.request(&Batch::Follow(calls, passes_over), false);
+        self.supervisor.run(request, mode)
+    }
+
+    /// How those of `calls` fail that are enabled when their turn comes.
+    pub fn attempt(&mut self, mut calls: Vec<Heap>, mode: Mode) -> Result<Option<Failed>, Stop> {
+        loop {
+            let length = calls.len();
+            let mut results = self.follow(calls, true, mode)?;
+            match results.failures.pop().or(results.unsettled) {
+                Some(failed) if failed.is_doubtful && failed.calls.len() < length => {
+                    calls = failed.calls
+                }
+                failed => return Ok(failed),
+            }
+        }
+    }
+
+    /// The same for a whole sequence as one heap. Calls that are no values are left out of it.
+    pub fn attempt_whole(&mut self, whole: &Heap, mode: Mode) -> Result<Option<Failed>, Stop> {
+        let model = self.runner.model;
+        let mut calls = split(&model.plan.schema, whole);
+        calls.retain(|call| model.arguments.admit(call));
+        self.attempt(calls, mode)
+    }
+
+    /// Adds `results` to the report, with all that `counted` has.
+    pub fn count(
+        &mut self,
+        place: Place,
+        results: &Results,
+        mut counted: CubeTally,
+    ) -> Result<(), Halt> {
+        (counted.part, counted.size, counted.cube) = (place.part, place.size, place.cube);
+        counted.failed = results.failures.len() as u64;
+        counted.inputs = results.passed + counted.failed;
+        (counted.assumed, counted.skipped) = (results.assumed, results.skipped);
+        counted.purposes.clone_from(&results.purposes);
+        counted
+            .notes
+            .extend(results.has_strayed.then(|| STRAYED.to_owned()));
+        let (count, inputs) = (results.unjudged, results.first_unjudged.clone());
+        let later = std::mem::replace(&mut counted.set_aside, SetAside { count, inputs });
+        counted.set_aside.add(later);
+        for failed in &results.failures {
+            self.count_failure(failed, &mut counted)?;
+        }
+        let names = operation_names(&self.runner.model.plan.schema);
+        let called = names.into_iter().zip(&results.operations);
+        for (name, _) in called.filter(|(_, times)| **times > 0) {
+            self.account().never_called.retain(|own| own != name);
+        }
+        if let Some(meter) = &mut self.books.meter {
+            meter.add(counted.inputs, &|| self.estimate);
+        }
+        match self.books.tally.add(counted).is_break() {
+            true => Err(Halt::Failure),
+            false => Ok(()),
+        }
+    }
+
+    /// Keeps only the examples that the report will.
+    fn count_failure(&mut self, failed: &Failed, counted: &mut CubeTally) -> Result<(), Stop> {
+        let own = CubeTally::of_one(0, Some(self.capture(failed)?));
+        let tally = &*self.books.tally;
+        if counted.counterexamples.len() < tally.room_for_counterexamples() {
+            counted.counterexamples.extend(own.counterexamples);
+        }
+        for cause in own.causes {
+            match counted.causes.iter_mut().find(|own| own.name == cause.name) {
+                Some(known) => known.failed += 1,
+                None => counted.causes.push(Cause {
+                    example: cause.example.filter(|_| !tally.knows(&cause.name)),
+                    ..cause
+                }),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn capture(&mut self, failed: &Failed) -> Result<Counterexample, Stop> {
+        let Runner {
+            task, model, calls, ..
+        } = self.runner;
+        if self.oracle.is_full() {
+            self.oracle = model.oracle(calls, &Interrupt::default());
+        }
+        let ending = match &failed.incident {
+            Some(incident) => Err(incident),
+            None => Ok(self
+                .oracle
+                .first_rejection(&failed.calls, &failed.outputs)?),
+        };
+        let schema = &model.plan.schema;
+        let step = |(position, call): (usize, &Heap)| {
+            let output = failed.outputs.get(position);
+            (with_output(schema, call, output), output.is_some())
+        };
+        let steps = Vec::from_iter(failed.calls.iter().enumerate().map(step));
+        let whole = joined(schema, &failed.calls);
+        let mut record =
+            capture_trace(task.name, &model.plan, &whole, &steps, ending).into_record();
+        record.preamble = failed.variation.preamble();
+        Ok(record.into())
+    }
 }

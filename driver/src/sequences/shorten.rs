@@ -1,9 +1,11 @@
 //! Making a walk that failed shorter and simpler.
 
-use super::Arguments;
-use super::calls::{Call, joined};
-use super::follow::{Failed, Follower};
-use super::run::attempt;
+use smallscope_plan::operation_of;
+use smallscope_runtime::Heap;
+
+use super::calls::joined;
+use super::run::Run;
+use super::worker::protocol::Failed;
 use crate::explain::sequence_schema;
 use crate::sampling::Shrinker;
 use crate::stop::Stop;
@@ -15,20 +17,16 @@ const OTHER_CALLS: usize = 64;
 
 /// The shrinker drops calls and simplifies arguments, as for any input. Each further step drops a
 /// call too, so this ends.
-pub(super) fn shorten(
-    follower: &mut Follower,
-    arguments: &Arguments,
-    failed: &mut Failed,
-) -> Result<(), Stop> {
-    let schema = &sequence_schema(&follower.oracle.plan.schema);
+pub(super) fn shorten(run: &mut Run, failed: &mut Failed) -> Result<(), Stop> {
+    let model = run.runner.model;
+    let schema = &sequence_schema(&model.plan.schema);
     loop {
-        let oracle = &*follower.oracle;
-        let whole = joined(&oracle.plan.schema, &oracle.calls, &failed.calls);
-        Shrinker::run(schema, &arguments.values, &whole, &mut |candidate| {
-            let own = attempt(follower, arguments, candidate)?;
+        let whole = joined(&model.plan.schema, &failed.calls);
+        Shrinker::run(schema, &model.arguments.values, &whole, &mut |candidate| {
+            let own = run.attempt_whole(candidate, run.mode())?;
             Ok(Some(take_if_no_longer(own, failed)))
         })?;
-        if failed.calls.len() > SHORT || !drop_a_call(follower, failed)? {
+        if failed.calls.len() > SHORT || !drop_a_call(run, failed)? {
             return Ok(());
         }
     }
@@ -42,18 +40,22 @@ fn take_if_no_longer(candidate: Option<Failed>, failed: &mut Failed) -> bool {
 
 /// Drops a call together with a later one that undoes it, or with a change to another call that
 /// may make it needless.
-fn drop_a_call(follower: &mut Follower, failed: &mut Failed) -> Result<bool, Stop> {
-    let calls = failed.calls.clone();
-    let without =
-        |calls: &[Call], dropped: usize| [&calls[..dropped], &calls[dropped + 1..]].concat();
+fn drop_a_call(run: &mut Run, failed: &mut Failed) -> Result<bool, Stop> {
+    fn without<'h>(calls: &[&'h Heap], dropped: usize) -> Vec<&'h Heap> {
+        [&calls[..dropped], &calls[dropped + 1..]].concat()
+    }
+    let (model, heaps) = (run.runner.model, failed.calls.clone());
+    let calls = Vec::from_iter(&heaps);
     let mut candidates = Vec::new();
     for second in 0..calls.len() {
         candidates.extend((0..second).map(|first| without(&without(&calls, second), first)));
     }
     for (position, &old) in calls.iter().enumerate() {
-        let oracle = &*follower.oracle;
-        let others = oracle.calls.of_operation(oracle.operation_of(old));
-        for &new in others.iter().filter(|&&new| new != old).take(OTHER_CALLS) {
+        let others = model
+            .calls
+            .of_operation(operation_of(&model.plan.schema, old));
+        let others = others.iter().map(|&new| model.calls.heap(new));
+        for new in others.filter(|&new| new != old).take(OTHER_CALLS) {
             let mut changed = calls.clone();
             changed[position] = new;
             let droppable = (0..calls.len()).filter(|&dropped| dropped != position);
@@ -61,7 +63,8 @@ fn drop_a_call(follower: &mut Follower, failed: &mut Failed) -> Result<bool, Sto
         }
     }
     for candidate in candidates {
-        if take_if_no_longer(follower.follow_enabled(&candidate)?.failed, failed) {
+        let own = run.attempt(candidate.into_iter().cloned().collect(), run.mode())?;
+        if take_if_no_longer(own, failed) {
             return Ok(true);
         }
     }

@@ -24,10 +24,12 @@ alloy_lite::index_type!(
     pub(super) Unnoticed
 );
 
-pub(super) struct Symmetry {
-    schema: Schema,
-    /// Each with the image of each call.
-    renamings: Vec<(Renaming, Vec<Call>)>,
+/// All but the identity, each with the image of each call.
+pub(super) struct Renamings(Vec<(Renaming, Vec<Call>)>);
+
+pub(super) struct Symmetry<'m> {
+    schema: &'m Schema,
+    renamings: &'m [(Renaming, Vec<Call>)],
     /// Positions in `renamings`, by [`Unnoticed`]. The first has all.
     sets: Vec<Rc<[usize]>>,
     ids: FxHashMap<Rc<[usize]>, Unnoticed>,
@@ -53,7 +55,7 @@ pub(super) fn enums_named(schema: &Schema, names: &[String]) -> Result<Vec<EnumI
     }
 }
 
-impl Symmetry {
+impl Renamings {
     pub fn new(schema: &Schema, enums: &[EnumId], calls: &Calls) -> Result<Self, Error> {
         let mut by_scalars: FxHashMap<Vec<i128>, Vec<Call>> = FxHashMap::default();
         for call in calls.in_scope() {
@@ -71,17 +73,26 @@ impl Symmetry {
         };
         let others = all_renamings(schema, enums)?.into_iter().skip(1);
         let renamings: Option<Vec<_>> = others.map(with_images).collect();
-        let renamings = renamings.ok_or_else(|| {
+        renamings.map(Self).ok_or_else(|| {
             Error::new("a field of an interchangeable enum must take all of its values")
-        })?;
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl<'m> Symmetry<'m> {
+    pub fn new(schema: &'m Schema, Renamings(renamings): &'m Renamings) -> Self {
         let all: Rc<[usize]> = (0..renamings.len()).collect();
-        Ok(Self {
-            schema: schema.clone(),
+        Self {
+            schema,
             renamings,
             ids: [(Rc::clone(&all), Self::at_start())].into_iter().collect(),
             sets: vec![all],
             after: FxHashMap::default(),
-        })
+        }
     }
 
     pub fn at_start() -> Unnoticed {
@@ -107,7 +118,7 @@ impl Symmetry {
         if let Some(&known) = self.after.get(&(before, call, output)) {
             return known;
         }
-        let (schema, heap) = (&self.schema, &*outputs.heap(output));
+        let (schema, heap) = (self.schema, outputs.heap(output));
         let is_unnoticed = |&position: &usize| {
             let (renaming, images) = &self.renamings[position];
             images[call.index()] == call && {

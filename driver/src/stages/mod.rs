@@ -333,7 +333,12 @@ impl Target for FunctionCheck<'_> {
             settings: task.settings,
             mode: task.mode,
             origin: task.origin,
-            elements: task.subject.elements,
+            elements: Vec::from_iter(
+                task.subject
+                    .elements
+                    .iter()
+                    .map(|own| own.schema().recipes.function.clone()),
+            ),
         };
         let heap = restore(task.schema(), &record.before).ok();
         (heap.and_then(|heap| emitter.test(record, &heap)))

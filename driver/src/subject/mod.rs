@@ -7,7 +7,7 @@ mod variation;
 use smallscope_runtime::{Fault, SetupError, claim_process, require_allocator_for_leaks};
 
 pub(crate) use self::function::{Caller, Execution, FunctionUnderTest};
-pub(crate) use self::object::{Object, ObjectUnderTest, object_under_test};
+pub(crate) use self::object::{Called, IN_STATES, IN_THE_GUARD, Object, ObjectUnderTest};
 pub(crate) use self::variation::Variation;
 use crate::output::shortened;
 use crate::supervise::{Beacon, panics, wire_struct};

@@ -121,25 +121,11 @@ impl<'a, O: Outcomes> Supervisor<'a, O> {
         (outcomes.filter(|_| !self.interrupt.is_raised())).ok_or(Stop::Interrupted)
     }
 
-    /// Like [`run`](Self::run), for a batch that goes on from the state in which the last one left
-    /// its worker. That state is lost if the worker dies, and the result is then `None`.
-    pub fn resume(&mut self, batch: &[u8], mode: Mode) -> Result<Option<O>, Stop> {
-        let (worker, job) = (self.idle[self.idle.len() - 1], self.job(0..u64::MAX, mode));
-        let request = protocol::request(&job, batch);
-        (self.pool).send(worker, request, self.limits.time(mode), job.memory_limit)?;
-        while !self.interrupt.is_raised() {
-            match self.pool.wait().map(|(_, answer)| answer) {
-                Some(Answer::Reply(reply, output)) => {
-                    self.output.append(&output);
-                    return Ok(Some(protocol::read_reply(&reply)?));
-                }
-                Some(Answer::Died(_)) => return Ok(None),
-                Some(Answer::Broke(error)) => return Err(error.into()),
-                None => {}
-            }
+    /// Forgets the queued batches, and stops the workers that are on them.
+    pub fn cancel(&mut self) {
+        while let Some(task) = self.tasks.pop_back() {
+            self.end(task);
         }
-        self.pool.discard(worker);
-        Err(Stop::Interrupted)
     }
 
     /// What the children printed during the jobs that they finished, if anything.

@@ -12,6 +12,7 @@ mod layouts;
 mod list;
 mod lru;
 mod meta;
+mod ordered_map;
 #[cfg(unix)]
 mod posix;
 mod rbtree;

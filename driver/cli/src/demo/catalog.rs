@@ -21,7 +21,6 @@ const HONOURED_BY_ALL: [&str; 4] = [
     "--in-process",
     "--no-save",
 ];
-const OF_SEQUENCES: &[&str] = &["--hang-after", "--memory-limit", "--regressions"];
 const OF_INJECTION: &[&str] = &["--hang-after", "--memory-limit"];
 
 type Run = Box<dyn Fn(&Request) -> Result<Report, Failure>>;
@@ -75,7 +74,7 @@ fn of_check(demo: &'static smallscope_subjects::Demo) -> Demo {
         scope: demo.scope,
         expected: demo.expected,
         paper: demo.paper,
-        flags: demo.is_of_sequences().then_some(OF_SEQUENCES),
+        flags: None,
         run: Box::new(run),
     }
 }

@@ -59,8 +59,9 @@ fn the_exit_codes_are_those_of_any_check() {
     call("demo conference::purpose --scope 0")
         .exits(2)
         .complains("selects nothing");
-    call("demo conference::entity --shard 1/2")
+    call("demo conference::entity --scope 2 --shard 1/2").exits(0);
+    call("demo conference::entity --from-scope 1")
         .exits(2)
-        .complains("`--shard` does not apply");
+        .complains("`from_scope` does not apply");
     call("demo conference::entity --scope 9 --timeout 0.1").exits(3);
 }

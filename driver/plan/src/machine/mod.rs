@@ -40,6 +40,10 @@ pub struct Machine {
     /// In the order of [`operation_names`].
     pub operations: Vec<Operation>,
     pub purposes: Vec<Purpose>,
+    /// The predicates that tell calls which are known to fail.
+    pub known: Vec<Purpose>,
+    /// False for a spec that is there only for those. Its operations allow everything.
+    pub has_operations: bool,
 }
 
 #[derive(Clone)]
@@ -87,6 +91,7 @@ impl Machine {
         plan: &mut Plan,
         settings: &Settings,
         purposes: &[String],
+        known: &[String],
         interchangeable: &[EnumId],
     ) -> Result<Reading, Error> {
         let mut document = read(settings)?;
@@ -112,7 +117,7 @@ impl Machine {
             results: Results::new(&plan.schema, &layout),
             facts: facts(&model, &layout, generated),
         };
-        let machine = reader.machine(purposes, interchangeable);
+        let machine = reader.machine(purposes, known, interchangeable);
         let refused = |why| Error::at(why, &model.sources);
         let written = machine.map_err(refused)?;
         reader.check_frames(&written).map_err(refused)?;
@@ -135,6 +140,7 @@ impl Machine {
         let purposes = self
             .purposes
             .iter_mut()
+            .chain(&mut self.known)
             .map(|purpose| &mut purpose.condition);
         self.init
             .iter_mut()
@@ -161,7 +167,7 @@ impl Machine {
             .operations
             .iter()
             .flat_map(|own| own.guard.iter().chain(&own.outcome));
-        let purposes = self.purposes.iter().map(|purpose| &purpose.condition);
+        let purposes = (self.purposes.iter().chain(&self.known)).map(|purpose| &purpose.condition);
         self.init
             .iter()
             .chain(operations)
@@ -184,6 +190,7 @@ impl Reader<'_> {
     fn machine(
         &self,
         purposes: &[String],
+        known: &[String],
         interchangeable: &[EnumId],
     ) -> Result<Machine, Diagnostic> {
         let Binder {
@@ -199,15 +206,25 @@ impl Reader<'_> {
         for fact in &self.facts {
             refusals::check_one_state(&fact.formula, "a fact")?;
         }
-        let (init, init_span) = self.init()?;
-        let purposes = purposes.iter().map(|name| self.purpose(name));
+        let has_operations =
+            known.is_empty() || !fields.is_empty() || self.has_init_or_an_operation();
+        let (init, init_span) = match has_operations {
+            true => self.init()?,
+            false => Default::default(),
+        };
+        let read = |names: &[String], role| {
+            let purposes = names.iter().map(|name| self.purpose(name, role));
+            purposes.collect::<Result<Vec<_>, _>>()
+        };
         let machine = Machine {
             framed: self.framed_fields(&fields),
             fields,
             init,
             init_span,
-            operations: self.operations()?,
-            purposes: purposes.collect::<Result<_, _>>()?,
+            operations: self.operations(has_operations)?,
+            purposes: read(purposes, "a purpose")?,
+            known: read(known, "a known failure")?,
+            has_operations,
         };
         // One operation may store a key that another uses as a number.
         if crate::patterns::has_patterns(spelling.schema) {

@@ -64,10 +64,37 @@ fn predicate_name(variant: &str) -> String {
 }
 
 impl Reader<'_> {
-    pub(super) fn operations(&self) -> Result<Vec<Operation>, Diagnostic> {
+    pub(super) fn has_init_or_an_operation(&self) -> bool {
         let variants = variants(self.binder.spelling.schema).into_iter();
-        variants
-            .map(|(variant, sig)| self.operation(variant, sig))
+        let mut names = variants
+            .map(|(variant, _)| predicate_name(variant))
+            .chain([super::INIT.to_owned()]);
+        let funcs = || self.binder.model.funcs.iter();
+        let users =
+            || funcs().filter(|func| !self.binder.model.sources.file(func.span.file).is_library);
+        names.any(|name| users().any(|func| crate::unqualified(&func.name) == name))
+    }
+
+    /// Unless they `are_written`, each allows all that a check with no spec does.
+    pub(super) fn operations(&self, are_written: bool) -> Result<Vec<Operation>, Diagnostic> {
+        let operation = |(variant, sig)| match are_written {
+            true => self.operation(variant, sig),
+            false => Ok(Operation {
+                name: predicate_name(variant),
+                span: Span::default(),
+                guard: Vec::new(),
+                outcome: (self
+                    .later_facts()
+                    .chain(self.binder.returns_ok().filter(|_| self.is_test)))
+                .collect(),
+                effect: Vec::new(),
+                can_look_ahead: true,
+                reads_result: false,
+            }),
+        };
+        variants(self.binder.spelling.schema)
+            .into_iter()
+            .map(operation)
             .collect()
     }
 
@@ -119,15 +146,15 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn purpose(&self, name: &str) -> Result<Purpose, Diagnostic> {
+    pub(super) fn purpose(&self, name: &str, role: &str) -> Result<Purpose, Diagnostic> {
         let (func, body) = self.binder.predicate(name)?;
-        refusals::check_one_state(body, "a purpose")?;
+        refusals::check_one_state(body, role)?;
         let span = self.binder.model.func(func).span;
         let parts = self.applied(func, body, None)?.into_iter();
         let parts = parts.map(|part| part.formula).collect();
         let formula = Formula::new(FormulaKind::And(parts), span);
         if self.results.are_read_by(&formula) {
-            return Err(Diagnostic::error("a purpose cannot read a result")
+            return Err(Diagnostic::error(format!("{role} cannot read a result"))
                 .label(span, "it selects a call before that is made"));
         }
         Ok(Purpose {

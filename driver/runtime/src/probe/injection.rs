@@ -75,6 +75,12 @@ impl Calls {
     /// Each of the calls, or if there are more than `most`, that many seeded ones. Those for a
     /// smaller `most` are among those for a larger, so a failure that one finds, the other does too.
     pub fn injections(self, most: u64) -> impl Iterator<Item = Injection> {
+        self.injections_since(Self::NONE, most)
+    }
+
+    /// The same, of the calls that were made after the run had counted `earlier`.
+    pub fn injections_since(mut self, earlier: Self, most: u64) -> impl Iterator<Item = Injection> {
+        (self.0.iter_mut().zip(earlier.0)).for_each(|(count, earlier)| *count -= earlier);
         let total: u64 = self.0.iter().map(|&count| u64::from(count)).sum();
         (0..total.min(most)).map(move |turn| {
             let mut position = match total <= most {
@@ -86,7 +92,7 @@ impl Calls {
                 position -= u64::from(self.0[callback]);
                 callback += 1;
             }
-            Injection::new(callback, position as u32 + 1)
+            Injection::new(callback, earlier.0[callback] + position as u32 + 1)
         })
     }
 }

@@ -124,6 +124,11 @@ pub fn is_provoked() -> bool {
     RUN.with(|run| run.mode.get() == Mode::Used && run.state.borrow().is_provoked())
 }
 
+/// The callbacks of this run so far that could have panicked. `None` if it has used no probe.
+pub fn calls() -> Option<Calls> {
+    RUN.with(|run| (run.mode.get() == Mode::Used).then(|| run.state.borrow().calls))
+}
+
 /// Ends a run whose values have all been dropped. `None` if it used no probe.
 ///
 /// A `fault` that the probes provoked is taken away, unless it is a memory fault. The misuse of an
@@ -219,6 +224,11 @@ pub(super) fn call(callback: Callback) {
 /// Notes that a probe breaks the contract of its trait.
 pub(super) fn break_contract() {
     with_state(|_, state| state.breaks_contract = true);
+}
+
+/// Takes that back, for a probe that was built and never given to the code under test.
+pub fn restore_contract() {
+    RUN.with(|run| run.state.borrow_mut().breaks_contract = false);
 }
 
 /// The position of this run's register.

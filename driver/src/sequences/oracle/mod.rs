@@ -7,11 +7,11 @@ mod rejection;
 mod solver;
 mod world;
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
 use alloy_lite::{Diagnostic, Instance, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallscope_runtime::Heap;
 use smallscope_translate::Interrupt;
 
@@ -28,6 +28,10 @@ use smallscope_plan::{
 
 /// The most states that may fit one sequence.
 const MAX_STATES: usize = 4096;
+/// An oracle is full at this weight. A unit is an answer, a tuple of a state, or about 100 bytes.
+const CAPACITY: usize = 150_000;
+/// Of a call, an output, or the evaluator's form of the two.
+const WEIGHT_OF_A_HEAP: usize = 10;
 
 alloy_lite::index_type!(StateId);
 alloy_lite::index_type!(
@@ -36,26 +40,28 @@ alloy_lite::index_type!(
 );
 
 /// With no spec, every call is enabled, and every output allowed but for a test's `Err`.
-pub(super) struct Oracle {
-    pub plan: Plan,
+pub(super) struct Oracle<'m> {
+    pub plan: &'m Plan,
     pub calls: Calls,
     pub outputs: Outputs,
-    rules: Option<Rc<Rules>>,
+    rules: Option<&'m Rules>,
     /// Whether there is no spec, and a call of a test may return an `Err`.
     forbids_errors: bool,
     solver: Solver,
     states: Numbered<State>,
+    /// Of all the states together.
+    tuples: usize,
     beliefs: Numbered<[StateId]>,
     initial: Option<Belief>,
     instances: FxHashMap<(Call, Option<Output>), Rc<Instance>>,
     guards: FxHashMap<(StateId, Call), bool>,
-    enabled: FxHashMap<Belief, Rc<[Call]>>,
+    known: FxHashMap<(Belief, Call), Option<usize>>,
     successors: FxHashMap<(StateId, Call, Output), Rc<[StateId]>>,
     next: FxHashMap<(Belief, Call, Output), Option<Belief>>,
 }
 
-struct Rules {
-    machine: Machine,
+pub(super) struct Rules {
+    pub machine: Machine,
     /// By operation.
     outcomes: Vec<Constraint>,
     effects: Vec<Constraint>,
@@ -83,7 +89,7 @@ impl<T: ?Sized + Eq + Hash> Numbered<T> {
 }
 
 impl Rules {
-    fn new(plan: &Plan, machine: Machine) -> Self {
+    pub fn new(plan: &Plan, machine: Machine) -> Self {
         let constraint = |conditions| Constraint::new(&plan.model, &machine.fields, conditions);
         let outcome = |operation: &Operation| constraint(operation.outcome.clone());
         let effect = |operation: &Operation| constraint(operation.effect.clone());
@@ -95,28 +101,46 @@ impl Rules {
     }
 }
 
-impl Oracle {
-    pub fn new(plan: Plan, machine: Option<Machine>, calls: Calls, interrupt: Interrupt) -> Self {
+impl<'m> Oracle<'m> {
+    pub fn new(
+        plan: &'m Plan,
+        rules: Option<&'m Rules>,
+        calls: Calls,
+        interrupt: Interrupt,
+    ) -> Self {
         Self {
             forbids_errors: ok_variant(&plan.schema).is_some() && !plan.obligations.is_empty(),
-            rules: machine.map(|machine| Rc::new(Rules::new(&plan, machine))),
+            rules,
             plan,
             calls,
             outputs: Outputs::default(),
             solver: Solver::new(interrupt),
             states: Numbered::new(),
+            tuples: 0,
             beliefs: Numbered::new(),
             initial: None,
             instances: FxHashMap::default(),
             guards: FxHashMap::default(),
-            enabled: FxHashMap::default(),
+            known: FxHashMap::default(),
             successors: FxHashMap::default(),
             next: FxHashMap::default(),
         }
     }
 
-    pub fn machine(&self) -> Option<&Machine> {
-        self.rules.as_ref().map(|rules| &rules.machine)
+    pub fn machine(&self) -> Option<&'m Machine> {
+        self.rules.map(|rules| &rules.machine)
+    }
+
+    /// Whether any output can be wrong.
+    pub fn reads_outputs(&self) -> bool {
+        self.rules.is_some() || self.forbids_errors
+    }
+
+    /// Whether it remembers so much that a new one should take its place.
+    pub fn is_full(&self) -> bool {
+        let heaps = self.calls.added() + self.outputs.len() + self.instances.len();
+        let answers = self.guards.len() + self.successors.len() + self.next.len();
+        WEIGHT_OF_A_HEAP * heaps + answers + self.known.len() + self.tuples > CAPACITY
     }
 
     pub fn operation_of(&self, call: Call) -> usize {
@@ -128,7 +152,7 @@ impl Oracle {
     }
 
     pub fn initial(&mut self) -> Result<Belief, Stop> {
-        let (None, Some(rules)) = (self.initial, self.rules.clone()) else {
+        let (None, Some(rules)) = (self.initial, self.rules) else {
             return Ok(self.initial.unwrap_or_default());
         };
         let Machine {
@@ -137,7 +161,7 @@ impl Oracle {
             init_span,
             ..
         } = &rules.machine;
-        let no_call = world::instance(&self.plan, &Heap::new(&self.plan.schema));
+        let no_call = world::instance(self.plan, &Heap::new(&self.plan.schema));
         let constraint = Constraint::new(&self.plan.model, fields, init.clone());
         let states = self.later_states(
             &constraint,
@@ -154,18 +178,24 @@ impl Oracle {
         })
     }
 
-    /// The calls of the scope that some state of `belief` enables.
-    pub fn enabled(&mut self, belief: Belief) -> Result<Rc<[Call]>, Stop> {
-        if let Some(known) = self.enabled.get(&belief) {
-            return Ok(Rc::clone(known));
+    /// The position of the first predicate by which `call` is a known failure, in some state.
+    pub fn known_as(&mut self, belief: Belief, call: Call) -> Result<Option<usize>, Stop> {
+        let Some(machine) = self.machine().filter(|own| !own.known.is_empty()) else {
+            return Ok(None);
+        };
+        if let Some(&answer) = self.known.get(&(belief, call)) {
+            return Ok(answer);
         }
-        let mut calls = Vec::new();
-        for call in self.calls.in_scope() {
-            calls.extend(self.enables(belief, call)?.then_some(call));
+        let mut answer = None;
+        for state in self.enabling(belief, call)? {
+            for (position, known) in machine.known.iter().enumerate() {
+                if self.all_hold(std::slice::from_ref(&known.condition), state, call)? {
+                    answer = Some(answer.unwrap_or(position).min(position));
+                }
+            }
         }
-        Ok(Rc::clone(
-            self.enabled.entry(belief).or_insert(calls.into()),
-        ))
+        self.known.insert((belief, call), answer);
+        Ok(answer)
     }
 
     pub fn enables(&mut self, belief: Belief, call: Call) -> Result<bool, Stop> {
@@ -189,15 +219,12 @@ impl Oracle {
         call: Call,
         output: Output,
     ) -> Result<Option<Belief>, Stop> {
-        if self.rules.is_none() && !self.forbids_errors {
-            return Ok(Some(belief));
-        }
         if let Some(&known) = self.next.get(&(belief, call, output)) {
             return Ok(known);
         }
         if self.rules.is_none() {
             let heap = self.heap(call, Some(output));
-            let broken = Snapshot::new(&self.plan, &heap, &heap.unchanged())
+            let broken = Snapshot::new(self.plan, &heap, &heap.unchanged())
                 .broken(0..self.plan.obligations.len())?;
             return Ok(*self
                 .next
@@ -223,13 +250,24 @@ impl Oracle {
 
     /// How many tuples its states have together, which is what judging the next call costs.
     pub fn weight(&self, belief: Belief) -> usize {
-        let states = self.beliefs.items.get(belief.index()).into_iter();
-        let states = states.flat_map(|states| states.iter());
-        states.map(|&state| 1 + self.state(state).len()).sum()
+        self.states_of(belief).map(|state| 1 + state.len()).sum()
     }
 
-    fn rules(&self) -> Rc<Rules> {
-        Rc::clone(self.rules.as_ref().expect("only a spec has states"))
+    /// The same for the same states, in any oracle.
+    pub fn hash(&self, belief: Belief) -> u64 {
+        let hashes = self
+            .states_of(belief)
+            .map(|state| FxBuildHasher.hash_one(state));
+        hashes.fold(0, u64::wrapping_add)
+    }
+
+    fn states_of(&self, belief: Belief) -> impl Iterator<Item = &State> {
+        let states = self.beliefs.items.get(belief.index()).into_iter();
+        (states.flat_map(|states| states.iter())).map(|state| &*self.states.items[state.index()])
+    }
+
+    fn rules(&self) -> &'m Rules {
+        self.rules.expect("only a spec has states")
     }
 
     fn belief(&mut self, mut states: Vec<StateId>) -> Option<Belief> {
@@ -271,7 +309,7 @@ impl Oracle {
         self.solver.check_interrupt()?;
         self.refuse_wide(conditions, call, None)?;
         let instance = self.instance(call, None);
-        Ok(World::new(&self.plan, &instance, &self.state(state)).satisfies(None, conditions)?)
+        Ok(World::new(self.plan, &instance, &self.state(state)).satisfies(None, conditions)?)
     }
 
     fn successors(
@@ -314,7 +352,7 @@ impl Oracle {
     ) -> Result<Option<Rc<[StateId]>>, Stop> {
         self.solver.check_interrupt()?;
         let rules = self.rules();
-        let world = World::new(&self.plan, call, state);
+        let world = World::new(self.plan, call, state);
         let fields = &rules.machine.fields;
         let states = match constraint.assigned_states(&world, fields)? {
             Assigned::All(states) => states,
@@ -350,13 +388,18 @@ impl Oracle {
             }
         };
         let is_within_limit = states.len() <= MAX_STATES;
-        let number = |state| StateId::new(self.states.number(Rc::new(state)));
+        let number = |state: State| {
+            let (known, weight) = (self.states.items.len(), 1 + state.len());
+            let number = self.states.number(Rc::new(state));
+            self.tuples += weight * usize::from(number == known);
+            StateId::new(number)
+        };
         Ok(is_within_limit.then(|| states.into_iter().map(number).collect()))
     }
 
     fn heap(&self, call: Call, output: Option<Output>) -> Heap {
         let output = output.map(|output| self.outputs.heap(output));
-        with_output(&self.plan.schema, self.calls.heap(call), output.as_deref())
+        with_output(&self.plan.schema, self.calls.heap(call), output)
     }
 
     fn refuse_wide(
@@ -374,7 +417,7 @@ impl Oracle {
 
     fn instance(&mut self, call: Call, output: Option<Output>) -> Rc<Instance> {
         if !self.instances.contains_key(&(call, output)) {
-            let instance = world::instance(&self.plan, &self.heap(call, output));
+            let instance = world::instance(self.plan, &self.heap(call, output));
             self.instances.insert((call, output), Rc::new(instance));
         }
         Rc::clone(&self.instances[&(call, output)])

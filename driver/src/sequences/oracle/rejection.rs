@@ -8,26 +8,38 @@ use super::world::{Item, State, World};
 use super::{Belief, Oracle, StateId};
 use crate::explain::{Rejection, explain_step};
 use crate::stop::Stop;
-use smallscope_plan::{Plan, Snapshot, unqualified};
+use smallscope_plan::{Error, Plan, Snapshot, unqualified};
 use smallscope_report::counterexample::Spelled;
 use smallscope_report::{Binding, Datum, Failure};
+use smallscope_runtime::Heap;
 
 /// A report lists and explains this many of the states that fit.
 const STATES_SHOWN: usize = 4;
 
-impl Oracle {
+impl Oracle<'_> {
+    /// Of a sequence in which a worker found an output that is not allowed.
+    pub fn first_rejection(&mut self, calls: &[Heap], outputs: &[Heap]) -> Result<Rejection, Stop> {
+        let mut belief = self.initial()?;
+        for (call, output) in calls.iter().zip(outputs) {
+            let (call, output) = (self.calls.add(call), self.outputs.add(output));
+            match self.next(belief, call, output)? {
+                Some(next) => belief = next,
+                None => return self.rejection(belief, call, output),
+            }
+        }
+        Err(
+            Error::new("the code under test corrupted the memory that held the spec's states")
+                .into(),
+        )
+    }
+
     /// It is an error in the spec if no output at all would have been allowed.
-    pub fn rejection(
-        &mut self,
-        belief: Belief,
-        call: Call,
-        output: Output,
-    ) -> Result<Rejection, Stop> {
+    fn rejection(&mut self, belief: Belief, call: Call, output: Output) -> Result<Rejection, Stop> {
         if self.rules.is_none() {
             let heap = self.heap(call, Some(output));
-            let snapshot = Snapshot::new(&self.plan, &heap, &heap.unchanged());
+            let snapshot = Snapshot::new(self.plan, &heap, &heap.unchanged());
             let failures = explain_step(
-                &self.plan,
+                self.plan,
                 &heap,
                 snapshot.evaluator(),
                 &self.plan.obligations,
@@ -55,7 +67,7 @@ impl Oracle {
             }
         }
         let described =
-            |&state: &StateId| describe(&self.plan, &rules.machine.fields, &self.state(state));
+            |&state: &StateId| describe(self.plan, &rules.machine.fields, &self.state(state));
         if explained == 0 {
             let spelled = Spelled::new(&self.plan.schema, self.calls.heap(call)).call();
             return Err(self.error(
@@ -87,7 +99,7 @@ impl Oracle {
         let (rules, operation) = (self.rules(), self.operation_of(call));
         let (instance, before) = (self.instance(call, Some(output)), self.state(state));
         let (effect, fields) = (&rules.effects[operation], &rules.machine.fields);
-        let world = World::new(&self.plan, &instance, &before);
+        let world = World::new(self.plan, &instance, &before);
         let later = match effect.assigned_states(&world, fields)? {
             Assigned::All(states) => states,
             Assigned::Partly { parts, .. } => {
@@ -102,7 +114,7 @@ impl Oracle {
         let outcome = &rules.machine.operations[operation].outcome;
         let broken = self.plan.broken(&mut evaluator, outcome)?;
         let broken = Vec::from_iter(broken.into_iter().map(|position| outcome[position].clone()));
-        Ok(Some(explain_step(&self.plan, &heap, evaluator, &broken)?))
+        Ok(Some(explain_step(self.plan, &heap, evaluator, &broken)?))
     }
 }
 

@@ -2,8 +2,12 @@
 
 mod conformance;
 mod faults;
+mod guards;
+mod probes;
 mod refusals;
 mod selection;
+mod sharing;
+mod states;
 mod values;
 
 use std::collections::VecDeque;

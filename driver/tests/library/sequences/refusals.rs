@@ -152,7 +152,12 @@ fn interchangeable_values_must_be_alike() {
 fn a_setting_that_does_not_apply_is_refused_by_name() {
     let check = || queue(VecDeque::pop_front);
     check().post("pop").refuses(&["`post` does not apply"]);
-    check().shard(1, 2).refuses(&["`shard` does not apply"]);
+    check()
+        .from_scope(1)
+        .refuses(&["`from_scope` does not apply"]);
+    check()
+        .pre("pop")
+        .refuses(&["has no precondition, but guards"]);
 
     check().depth(usize::MAX).refuses(&["the limit is 1024"]);
     on_list()
