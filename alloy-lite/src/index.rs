@@ -7,13 +7,13 @@ macro_rules! index_type {
         $visibility struct $name(u32);
 
         impl $name {
-            #[inline]
+            #[inline(always)]
             $visibility const fn new(index: usize) -> Self {
                 debug_assert!(index <= u32::MAX as usize);
                 Self(index as u32)
             }
 
-            #[inline]
+            #[inline(always)]
             $visibility const fn index(self) -> usize {
                 self.0 as usize
             }

@@ -109,8 +109,7 @@ impl<'p> Judge<'p> {
             .compiled
             .get_or_insert_with(|| Compiled::new(plan, &self.unmet_guards))
             .as_mut()?;
-        // The strings of `byValue` are spelled anew for each input.
-        compiled.start(before, revision.filter(|_| compiled.by_value.is_none()));
+        compiled.start(before, revision);
         let machine = &mut compiled.machine;
         let objects = after.number_after(before, &mut self.renumbered);
         Machine::object(machine, plan.layout.constants.len() + objects - 1);
@@ -118,22 +117,28 @@ impl<'p> Judge<'p> {
         if let Some(places) = compiled.by_value {
             tuples::write_by_value(plan, [before, after], &self.renumbered, places, machine);
         }
-        machine.run().ok()?;
-        // Only the general evaluator can say why an obligation is undefined.
-        compiled
-            .definedness
-            .clone()
-            .all(|own| machine.holds(own))
-            .then_some(())?;
-        self.broken
-            .extend((0..plan.obligations.len()).filter(|&index| !machine.holds(index)));
-        let (watched, mut positions) = (self.unmet_guards.len(), plan.obligations.len()..);
-        self.unmet_guards.retain(|_| {
-            !positions
-                .next()
-                .is_some_and(|position| machine.holds(position))
-        });
-        if self.unmet_guards.len() < watched {
+        let Ok(()) = machine.run() else { return None };
+        let (mut formula, end) = (compiled.definedness.start, compiled.definedness.end);
+        while formula < end {
+            // Only the general evaluator can say why an obligation is undefined.
+            if !machine.holds(formula) {
+                return None;
+            }
+            formula += 1;
+        }
+        let (obligations, mut is_guard_met) = (plan.obligations.len(), false);
+        formula = 0;
+        while formula < compiled.definedness.start {
+            match machine.holds(formula) {
+                false if formula < obligations => self.broken.push(formula),
+                true if formula >= obligations => is_guard_met = true,
+                _ => {}
+            }
+            formula += 1;
+        }
+        if is_guard_met {
+            let mut formulas = obligations..;
+            (self.unmet_guards).retain(|_| !formulas.next().is_some_and(|own| machine.holds(own)));
             self.compiled = None;
         }
         Some(())
@@ -203,16 +208,25 @@ impl Compiled {
     /// Leaves the machine with `before`, and an empty state after.
     #[inline]
     fn start(&mut self, before: &Heap, revision: Option<&Revision>) {
-        let follows = |next: &&Revision| next.is_patch && self.held == Some(next.number - 1);
-        if let Some(Revision { places, .. }) = revision.filter(follows) {
-            self.machine.reset_after();
-            (places.iter())
-                .for_each(|&place| self.before.rewrite(before, place, &mut self.machine));
+        // The strings of `byValue` are spelled anew for each input.
+        let revision = if self.by_value.is_none() {
+            revision
         } else {
-            self.machine.reset();
-            self.before.write(before, &[], &mut self.machine);
+            None
+        };
+        match (revision, self.held) {
+            (Some(next), Some(held)) if next.is_patch && next.number == held + 1 => {
+                self.machine.reset_after();
+                self.before.rewrite(before, &next.places, &mut self.machine);
+            }
+            _ => {
+                self.machine.reset();
+                self.before.write(before, &[], &mut self.machine);
+            }
         }
-        let revision = revision.filter(|_| self.machine.has_only_literals_in_scope());
-        self.held = revision.map(|revision| revision.number);
+        self.held = match revision {
+            Some(revision) if self.machine.has_only_literals_in_scope() => Some(revision.number),
+            _ => None,
+        };
     }
 }

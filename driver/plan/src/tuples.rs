@@ -1,7 +1,7 @@
 //! Writing a heap as the tuples of one state, for either evaluator.
 
 use alloy_lite::{Atom, Datum, Machine, Relation, Slot, State};
-use smallscope_runtime::{Form, Heap, ObjectId, Place, Run, Value};
+use smallscope_runtime::{Form, Heap, ObjectId, Place, Value};
 
 use crate::Plan;
 use crate::by_value::Speller;
@@ -15,25 +15,16 @@ pub trait Sink {
     fn string(&mut self, text: &str) -> Atom;
     fn insert(&mut self, relation: Self::Relation, tuple: &[Atom]);
 
-    #[inline(always)]
-    fn insert_objects(&mut self, relation: Self::Relation, numbers: impl Iterator<Item = usize>) {
-        for number in numbers {
-            let atom = self.object(number);
-            self.insert(relation, &[atom]);
-        }
+    fn insert_object(&mut self, relation: Self::Relation, number: usize) {
+        let atom = self.object(number);
+        self.insert(relation, &[atom]);
     }
 
-    /// The one tuple, if any, that a functional field has for each of these owners.
-    fn set_rows<'t>(
-        &mut self,
-        relation: Self::Relation,
-        rows: impl Iterator<Item = (usize, Datum<'t>)>,
-    ) {
-        for (owner, datum) in rows {
-            if let Some(atom) = self.atom(datum) {
-                let owner = self.object(owner);
-                self.insert(relation, &[owner, atom]);
-            }
+    /// The one tuple, if any, that a functional field has for this owner.
+    fn set_row(&mut self, relation: Self::Relation, owner: usize, datum: Datum) {
+        if let Some(atom) = self.atom(datum) {
+            let owner = self.object(owner);
+            self.insert(relation, &[owner, atom]);
         }
     }
 
@@ -49,19 +40,21 @@ pub trait Sink {
 }
 
 /// Where the tuples of each signature and field go in one state.
+///
+/// It runs for every input, so its loops take slices apart, which is quick without optimisation too.
 pub struct Writer<R> {
     state: State,
     constant_count: usize,
     /// Each constant with each signature that holds it.
-    constants: Vec<(R, usize)>,
+    constants: Box<[(R, usize)]>,
     /// The order of each `enum` that the spec declares.
-    successors: Vec<(R, [usize; 2])>,
-    sigs: Vec<SigWriter<R>>,
+    successors: Box<[(R, [usize; 2])]>,
+    sigs: Box<[SigWriter<R>]>,
 }
 
 struct SigWriter<R> {
-    memberships: Vec<R>,
-    fields: Vec<FieldWriter<R>>,
+    memberships: Box<[R]>,
+    fields: Box<[FieldWriter<R>]>,
 }
 
 struct FieldWriter<R> {
@@ -69,7 +62,7 @@ struct FieldWriter<R> {
     relation: R,
     arrangement: Arrangement,
     /// For an enum without data, the number of each value.
-    values: Vec<usize>,
+    values: Box<[usize]>,
 }
 
 enum Arrangement {
@@ -135,7 +128,7 @@ impl<R: Copy> Writer<R> {
                             index,
                             relation,
                             arrangement,
-                            values: numbers(field.shape.target),
+                            values: numbers(field.shape.target).into(),
                         })
                     });
             SigWriter {
@@ -160,7 +153,7 @@ impl<R: Copy> Writer<R> {
         }
         Self {
             state,
-            successors,
+            successors: successors.into(),
             constant_count: layout.constants.len(),
             constants: constants.collect(),
             sigs: schema.sig_ids().map(sig).collect(),
@@ -170,105 +163,130 @@ impl<R: Copy> Writer<R> {
     /// `renumbered` is what [`Heap::number_after`] gave, and matters only for the state after.
     #[inline]
     pub fn write(&self, heap: &Heap, renumbered: &[usize], sink: &mut impl Sink<Relation = R>) {
-        let first = self.constant_count;
-        match self.state {
-            State::Before => self.write_numbered(heap, move |id| first + id.index(), sink),
-            State::After => {
-                self.write_numbered(heap, move |id| first + renumbered[id.index()], sink)
+        let mut constants = &*self.constants;
+        while let [(relation, number), rest @ ..] = constants {
+            sink.insert_object(*relation, *number);
+            constants = rest;
+        }
+        let mut successors = &*self.successors;
+        while let [(relation, [first, second]), rest @ ..] = successors {
+            let pair = [sink.object(*first), sink.object(*second)];
+            sink.insert(*relation, &pair);
+            successors = rest;
+        }
+        let numbers = Numbers {
+            first: self.constant_count,
+            renumbered: match self.state {
+                State::Before => None,
+                State::After => Some(renumbered),
+            },
+        };
+        let (objects, mut next) = (heap.view(), 0);
+        while next < objects.count() {
+            let id = ObjectId(next as u32);
+            next += 1;
+            let (sig, owner) = (&self.sigs[objects.sig(id).0 as usize], numbers.of(id));
+            let (mut memberships, mut fields) = (&*sig.memberships, &*sig.fields);
+            while let [relation, rest @ ..] = memberships {
+                sink.insert_object(*relation, owner);
+                memberships = rest;
             }
-        }
-    }
-
-    /// Writes one field of the state before again, if it is functional.
-    #[inline]
-    pub fn rewrite(&self, heap: &Heap, place: Place, sink: &mut impl Sink<Relation = R>) {
-        let number = |id: ObjectId| self.constant_count + id.index();
-        let fields = &self.sigs[heap.sig(place.object).index()].fields;
-        if let Some(field) = fields.iter().find(|field| field.index == place.field) {
-            let value = &heap.slots(place.object)[place.field];
-            let row = (
-                number(place.object),
-                datum(value, &field.values, heap, number),
-            );
-            sink.set_rows(field.relation, std::iter::once(row));
-        }
-    }
-
-    /// A field at a time, which keeps the loops short and their branches predictable.
-    #[inline(never)]
-    fn write_numbered(
-        &self,
-        heap: &Heap,
-        number: impl Fn(ObjectId) -> usize + Copy,
-        sink: &mut impl Sink<Relation = R>,
-    ) {
-        for &(relation, number) in &self.constants {
-            sink.insert_objects(relation, std::iter::once(number));
-        }
-        for &(relation, pair) in &self.successors {
-            let pair = pair.map(|number| sink.object(number));
-            sink.insert(relation, &pair);
-        }
-        for run in heap.runs() {
-            let sig = &self.sigs[run.sig.index()];
-            for &relation in &sig.memberships {
-                sink.insert_objects(relation, run.objects().map(number));
-            }
-            for field in &sig.fields {
-                match field.arrangement {
-                    Arrangement::Single => field.write_column(heap, run, number, sink),
-                    _ => run
-                        .objects()
-                        .for_each(|id| field.write_items(heap, id, number, sink)),
+            while let [field, rest @ ..] = fields {
+                if let Arrangement::Single = field.arrangement {
+                    let value = objects.slot(id, field.index);
+                    sink.set_row(
+                        field.relation,
+                        owner,
+                        datum(value, &field.values, heap, &numbers),
+                    );
+                } else {
+                    field.write_items(heap, id, &numbers, sink);
                 }
+                fields = rest;
             }
+        }
+    }
+
+    /// Writes some functional fields of the state before again.
+    #[inline]
+    pub fn rewrite(&self, heap: &Heap, mut places: &[Place], sink: &mut impl Sink<Relation = R>) {
+        let numbers = Numbers {
+            first: self.constant_count,
+            renumbered: None,
+        };
+        let objects = heap.view();
+        while let &[
+            Place {
+                object,
+                field: index,
+            },
+            ref rest @ ..,
+        ] = places
+        {
+            let mut fields = &*self.sigs[objects.sig(object).0 as usize].fields;
+            while let [field, rest @ ..] = fields {
+                if field.index == index {
+                    let datum = datum(objects.slot(object, index), &field.values, heap, &numbers);
+                    sink.set_row(field.relation, numbers.of(object), datum);
+                }
+                fields = rest;
+            }
+            places = rest;
+        }
+    }
+}
+
+/// The numbers of one state's objects.
+struct Numbers<'a> {
+    first: usize,
+    renumbered: Option<&'a [usize]>,
+}
+
+impl Numbers<'_> {
+    #[inline(always)]
+    fn of(&self, object: ObjectId) -> usize {
+        match self.renumbered {
+            Some(renumbered) => self.first + renumbered[object.0 as usize],
+            None => self.first + object.0 as usize,
         }
     }
 }
 
 impl<R: Copy> FieldWriter<R> {
     #[inline(never)]
-    fn write_column(
-        &self,
-        heap: &Heap,
-        run: Run,
-        number: impl Fn(ObjectId) -> usize + Copy,
-        sink: &mut impl Sink<Relation = R>,
-    ) {
-        let row = |(id, value)| (number(id), datum(value, &self.values, heap, number));
-        sink.set_rows(self.relation, run.column(self.index).map(row));
-    }
-
-    #[inline(never)]
     fn write_items(
         &self,
         heap: &Heap,
         owner: ObjectId,
-        number: impl Fn(ObjectId) -> usize + Copy,
+        numbers: &Numbers,
         sink: &mut impl Sink<Relation = R>,
     ) {
-        let (items, owner) = (heap.items(owner, self.index), sink.object(number(owner)));
+        let (items, owner) = (
+            heap.items(owner, self.index),
+            sink.object(numbers.of(owner)),
+        );
         if let Arrangement::Map { keys } = &self.arrangement {
             for [key, value] in items.as_chunks().0 {
-                let key = sink.atom(datum(key, keys, heap, number));
-                let value = sink.atom(datum(value, &self.values, heap, number));
+                let key = sink.atom(datum(key, keys, heap, numbers));
+                let value = sink.atom(datum(value, &self.values, heap, numbers));
                 if let Some((key, value)) = key.zip(value) {
                     sink.insert(self.relation, &[owner, key, value]);
                 }
             }
             return;
         }
-        for (index, item) in items.iter().enumerate() {
+        let mut index = 0;
+        while index < items.len() {
             // An item is empty only beside a fault, such as a dangling pointer.
-            let Some(atom) = sink.atom(datum(item, &self.values, heap, number)) else {
-                continue;
-            };
-            if matches!(self.arrangement, Arrangement::Seq) {
-                let index = sink.int(index as i128);
-                sink.insert(self.relation, &[owner, index, atom]);
-            } else {
-                sink.insert(self.relation, &[owner, atom]);
+            if let Some(atom) = sink.atom(datum(&items[index], &self.values, heap, numbers)) {
+                if let Arrangement::Seq = self.arrangement {
+                    let index = sink.int(index as i128);
+                    sink.insert(self.relation, &[owner, index, atom]);
+                } else {
+                    sink.insert(self.relation, &[owner, atom]);
+                }
             }
+            index += 1;
         }
     }
 }
@@ -276,14 +294,9 @@ impl<R: Copy> FieldWriter<R> {
 /// `values` has the number of each value, if the slot is for an enum without data. The common
 /// cases are tested in turn, since one `match` would compile to a slower jump table.
 #[inline(always)]
-fn datum<'h>(
-    value: &Value,
-    values: &[usize],
-    heap: &'h Heap,
-    number: impl Fn(ObjectId) -> usize,
-) -> Datum<'h> {
+fn datum<'h>(value: &Value, values: &[usize], heap: &'h Heap, numbers: &Numbers) -> Datum<'h> {
     if let Value::Object(object) = *value {
-        return Datum::Object(number(object));
+        return Datum::Object(numbers.of(object));
     }
     if let Value::Int(int) = *value {
         return match values {
@@ -366,13 +379,13 @@ impl Sink for Machine {
     }
 
     #[inline(always)]
-    fn insert_objects(&mut self, slot: Slot, numbers: impl Iterator<Item = usize>) {
-        Machine::insert_objects(self, slot, numbers);
+    fn insert_object(&mut self, slot: Slot, number: usize) {
+        Machine::insert_object(self, slot, number);
     }
 
     #[inline(always)]
-    fn set_rows<'t>(&mut self, slot: Slot, rows: impl Iterator<Item = (usize, Datum<'t>)>) {
-        Machine::set_rows(self, slot, rows);
+    fn set_row(&mut self, slot: Slot, owner: usize, datum: Datum) {
+        Machine::set_row(self, slot, owner, datum);
     }
 
     #[inline(always)]

@@ -50,27 +50,29 @@ struct Object {
     origin: Option<ObjectId>,
 }
 
-/// Consecutive objects of one signature.
+/// The objects of a heap, for a loop over them. Without optimisation, slices are far quicker to
+/// index than the heap's vectors.
 #[derive(Clone, Copy)]
-pub struct Run<'h> {
-    pub sig: SigId,
-    first: u32,
-    end: u32,
+pub struct View<'h> {
+    objects: &'h [Object],
     slots: &'h [Value],
-    slots_each: usize,
 }
 
-impl<'h> Run<'h> {
+impl<'h> View<'h> {
     #[inline(always)]
-    pub fn objects(&self) -> impl Iterator<Item = ObjectId> + use<> {
-        (self.first..self.end).map(ObjectId)
+    pub fn count(&self) -> usize {
+        self.objects.len()
     }
 
-    /// Each object with its slot for one field.
     #[inline(always)]
-    pub fn column(self, field: usize) -> impl Iterator<Item = (ObjectId, &'h Value)> {
-        let slot = move |id: ObjectId| (id.0 - self.first) as usize * self.slots_each + field;
-        self.objects().map(move |id| (id, &self.slots[slot(id)]))
+    pub fn sig(&self, object: ObjectId) -> SigId {
+        self.objects[object.0 as usize].sig
+    }
+
+    /// The object must have that field.
+    #[inline(always)]
+    pub fn slot(&self, object: ObjectId, field: usize) -> &'h Value {
+        &self.slots[self.objects[object.0 as usize].first_slot as usize + field]
     }
 }
 
@@ -170,22 +172,12 @@ impl Heap {
         (0..self.objects.len() as u32).map(ObjectId)
     }
 
-    /// All the objects, in order.
-    #[inline]
-    pub fn runs(&self) -> impl Iterator<Item = Run<'_>> {
-        let mut end = 0;
-        let runs = self.objects.chunk_by(|left, right| left.sig == right.sig);
-        runs.map(move |objects| {
-            let (first, leader) = (end, objects[0]);
-            end += objects.len() as u32;
-            Run {
-                sig: leader.sig,
-                first,
-                end,
-                slots: &self.slots[leader.first_slot as usize..],
-                slots_each: (leader.end_slot - leader.first_slot) as usize,
-            }
-        })
+    #[inline(always)]
+    pub fn view(&self) -> View<'_> {
+        View {
+            objects: &self.objects,
+            slots: &self.slots,
+        }
     }
 
     #[inline]
@@ -216,16 +208,22 @@ impl Heap {
     /// new one. Returns how many objects the two states have together.
     #[inline]
     pub fn number_after(&self, before: &Heap, numbers: &mut Vec<usize>) -> usize {
-        let mut next = before.object_count();
-        numbers.clear();
-        numbers.extend(self.objects().map(|object| match self.origin(object) {
-            _ if object == ObjectId::ROOT => 0,
-            Some(origin) => origin.index(),
-            None => {
-                next += 1;
-                next - 1
-            }
-        }));
+        let (mut next, objects) = (before.object_count(), self.objects.as_slice());
+        if numbers.len() != objects.len() {
+            numbers.resize(objects.len(), 0);
+        }
+        let (numbers, mut at) = (numbers.as_mut_slice(), 0);
+        while at < objects.len() {
+            numbers[at] = match objects[at].origin {
+                _ if at == 0 => 0,
+                Some(origin) => origin.0 as usize,
+                None => {
+                    next += 1;
+                    next - 1
+                }
+            };
+            at += 1;
+        }
         next
     }
 

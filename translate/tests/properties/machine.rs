@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use alloy_lite::{
-    Atom, AtomValue, Evaluator, Formula, Instance, Integers, Model, Program, Relation, Scope,
-    State, Universe,
+    Atom, AtomValue, Datum, Evaluator, Formula, Instance, Integers, Model, Program, Relation,
+    Scope, State, Universe,
 };
 use fastrand::Rng;
 
@@ -135,6 +135,88 @@ fn compare(seed: u64, texts: &[String], wraps: bool) -> [usize; 2] {
         }
     }
     verdicts
+}
+
+/// Inputs that differ in one or two rows, as those of a walk do, so that most instructions are skipped.
+fn compare_similar(seed: u64) -> [usize; 2] {
+    const OBJECTS: usize = 4;
+    let mut rng = Rng::with_seed(seed);
+    let mut formulas = Formulas::new(seed, signatures::names(&load(SIGS)));
+    (formulas.has_primes, formulas.wraps) = (true, false);
+    let texts: Vec<String> = (0..FORMULAS).map(|i| formulas.formula(1 + i % 3)).collect();
+    let mut verdicts = [0, 0];
+    for text in texts {
+        let model = load(&format!("{SIGS} run {{ {text} }} for 2 but 2 Int"));
+        let (goal, mut scope) = (&model.commands[0].goal, model.commands[0].scope.clone());
+        scope.integers = Integers::Exact {
+            values: vec![0, 1, 2],
+        };
+        let program = Program::compile(&model, &scope, std::slice::from_ref(goal)).unwrap();
+        let mut machine = program.machine();
+        let fields = model.field_ids().map(Relation::Field);
+        let fields: Vec<Relation> = fields.filter(|&own| model.arity(own) == 2).collect();
+        let sigs = ["A", "B"].map(|name| Relation::Sig(model.sig_named(name).unwrap()));
+        // By state and object: its signature, and where each of its fields leads.
+        let mut states = [[(0, [Datum::None; 3]); OBJECTS]; 2];
+        for _ in 0..4 * INPUTS {
+            let (sig, targets) = &mut states[rng.usize(..2)][rng.usize(..OBJECTS)];
+            match rng.usize(..12) {
+                0 => *sig = 1 - *sig,
+                1 => targets[rng.usize(..3)] = Datum::None,
+                2..=4 => targets[rng.usize(..3)] = Datum::Int(rng.i128(0..5)),
+                _ => targets[rng.usize(..3)] = Datum::Object(rng.usize(..OBJECTS)),
+            }
+            let mut universe = Universe::default();
+            (0..OBJECTS).for_each(|_| _ = universe.add(AtomValue::Object));
+            (0..3).for_each(|value| _ = universe.add(AtomValue::Int(value)));
+            let mut tuples = Vec::new();
+            machine.reset();
+            machine.object(OBJECTS - 1);
+            for state in [State::Before, State::After] {
+                for (object, &(sig, targets)) in states[state as usize].iter().enumerate() {
+                    let slots = [
+                        Some(program.slot(state, sigs[sig])),
+                        program.slot_of_objects(state),
+                    ];
+                    (slots.into_iter().flatten())
+                        .for_each(|slot| machine.insert_object(slot, object));
+                    tuples.push((state, sigs[sig], vec![Atom::new(object)]));
+                    for (&field, datum) in fields.iter().zip(targets) {
+                        machine.set_row(program.slot(state, field), object, datum);
+                        let target = match datum {
+                            Datum::Object(target) => Atom::new(target),
+                            Datum::Int(value) => universe.add(AtomValue::Int(value)),
+                            _ => continue,
+                        };
+                        tuples.push((state, field, vec![Atom::new(object), target]));
+                    }
+                }
+            }
+            let universe = Arc::new(universe);
+            let mut instances = [(); 2].map(|()| Instance::new(Arc::clone(&universe)));
+            for (state, relation, tuple) in tuples {
+                instances[state as usize].insert(relation, tuple);
+            }
+            let [before, after] = &instances;
+            let mut evaluator =
+                Evaluator::new(&model, &scope.integers, scope.max_seq, before, Some(after));
+            if machine.run().is_ok() {
+                let holds = evaluator.formula(goal).unwrap();
+                assert_eq!(
+                    machine.holds(0),
+                    holds,
+                    "seed {seed}: {text}\n{instances:?}"
+                );
+                verdicts[usize::from(holds)] += 1;
+            }
+        }
+    }
+    verdicts
+}
+
+#[test]
+fn they_agree_on_inputs_that_differ_little() {
+    agree(compare_similar);
 }
 
 #[test]

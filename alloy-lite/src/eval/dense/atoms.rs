@@ -1,6 +1,6 @@
 //! Gives each atom of an input one of 64 bits: objects from the bottom, literals from the top.
 
-use super::table::{bits, is_many};
+use super::bits::{filter, for_each, is_many};
 
 #[derive(Clone, Debug)]
 pub(super) struct Atoms {
@@ -49,26 +49,37 @@ impl Atoms {
     }
 
     /// If not, bits were given out twice, and nothing computed from them has a meaning.
+    #[inline(always)]
     pub fn fit(&self) -> bool {
-        self.census.objects.saturating_add(self.census.literals) <= 64
-            && !self.census.has_overflowed
+        self.census.objects + self.census.literals <= 64 && !self.census.has_overflowed
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_same_literals(&self, other: &Atoms) -> bool {
-        let literals = |census: &Census| (census.literals, census.ints, census.strings);
-        literals(&self.census) == literals(&other.census) && !self.census.has_overflowed
+        let (own, other) = (&self.census, &other.census);
+        own.literals == other.literals
+            && own.ints == other.ints
+            && own.strings == other.strings
+            && !own.has_overflowed
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn object(&mut self, index: usize) -> usize {
-        self.census.objects = self.census.objects.max(index.saturating_add(1));
-        index % 64
+        if index >= self.census.objects {
+            self.census.objects = index + 1;
+        }
+        index & 63
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, bit: usize) -> i64 {
-        self.values[bit % 64]
+        self.values[bit & 63]
+    }
+
+    /// The members of `Int`.
+    pub fn ints(&self) -> impl Iterator<Item = i64> {
+        let members = (0..64).filter(|bit| self.census.ints >> bit & 1 == 1);
+        members.map(|bit| self.values[bit])
     }
 
     #[inline]
@@ -81,8 +92,8 @@ impl Atoms {
     /// The bit of an integer, which it makes a member of `Int`.
     #[inline(always)]
     pub fn int(&mut self, value: i128) -> usize {
-        match value.wrapping_sub(self.values[63].into()).cast_unsigned() {
-            offset if offset < self.consecutive.into() => 63 - offset as usize,
+        match value.wrapping_sub(self.values[63] as i128) as u128 {
+            offset if offset < self.consecutive as u128 => 63 - offset as usize,
             _ => self.other_int(value),
         }
     }
@@ -114,13 +125,15 @@ impl Atoms {
     }
 
     fn unusual_number(&mut self, value: i64) -> usize {
-        let known = bits(self.census.numbers).find(|&bit| self.values[bit] == value);
-        known.unwrap_or_else(|| {
-            let bit = self.next_literal();
-            self.values[bit] = value;
-            self.census.numbers |= 1 << bit;
-            bit
-        })
+        for_each!(bit, self.census.numbers, {
+            if self.values[bit] == value {
+                return bit;
+            }
+        });
+        let bit = self.next_literal();
+        self.values[bit] = value;
+        self.census.numbers |= 1 << bit;
+        bit
     }
 
     /// The bit of a string, which it makes a member of `String`.
@@ -131,13 +144,15 @@ impl Atoms {
     }
 
     pub fn text(&mut self, text: &str) -> usize {
-        let known = bits(self.census.texts).find(|&bit| self.texts[bit] == text);
-        known.unwrap_or_else(|| {
-            let bit = self.next_literal();
-            text.clone_into(&mut self.texts[bit]);
-            self.census.texts |= 1 << bit;
-            bit
-        })
+        for_each!(bit, self.census.texts, {
+            if self.texts[bit] == text {
+                return bit;
+            }
+        });
+        let bit = self.next_literal();
+        text.clone_into(&mut self.texts[bit]);
+        self.census.texts |= 1 << bit;
+        bit
     }
 
     /// Literals past the limit all take bit 0, so the program's own are never overwritten.
@@ -154,12 +169,14 @@ impl Atoms {
             return self.sum_of_many(members);
         }
         // Whether there is a member is hard to predict, so this does not branch on it.
-        self.value(members.trailing_zeros() as usize) & -i64::from(members != 0)
+        self.values[members.trailing_zeros() as usize & 63] & -((members != 0) as i64)
     }
 
     #[inline(never)]
     fn sum_of_many(&mut self, members: u64) -> i64 {
-        bits(members).fold(0, |sum, bit| self.add(sum, self.value(bit)))
+        let mut sum = 0;
+        for_each!(bit, members, sum = self.add(sum, self.values[bit]));
+        sum
     }
 
     #[inline]
@@ -171,7 +188,6 @@ impl Atoms {
 
     /// The members of `Int` whose values pass a test.
     pub fn ints_where(&self, test: impl Fn(i64) -> bool) -> u64 {
-        let members = bits(self.census.ints).filter(|&bit| test(self.value(bit)));
-        members.fold(0, |set, bit| set | 1 << bit)
+        filter!(bit, self.census.ints, test(self.values[bit]))
     }
 }

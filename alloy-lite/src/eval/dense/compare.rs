@@ -1,36 +1,21 @@
 //! Compares integers for every atom of a set, or for every pair of a relation, at once.
 
 use super::atoms::Atoms;
-use super::op::Orderings;
-use super::table::{Pairs, bits, filter};
+use super::bits::{filter, for_each};
+use super::op::{Measure, Orderings};
+use super::pairs::{Pairs, fill, image, row};
 
-/// An integer for each atom.
-#[derive(Clone, Copy)]
-pub(super) enum Measured<'m> {
-    Fixed(i64),
-    RowSize(Pairs<'m>),
-    RowSum(Pairs<'m>),
-}
+/// An operand, and how it gives an integer for each atom.
+pub(super) type Measured<'m> = (Measure, &'m Pairs);
 
-impl Measured<'_> {
-    /// Leaves the places of the other atoms as they are.
-    #[inline(always)]
-    fn write(self, set: u64, atoms: &mut Atoms, values: &mut [i64; 64]) {
-        match self {
-            Measured::Fixed(value) => bits(set).for_each(|atom| values[atom] = value),
-            Measured::RowSize(pairs) => {
-                bits(set).for_each(|atom| values[atom] = size(pairs, atom));
-            }
-            Measured::RowSum(pairs) => {
-                bits(set).for_each(|atom| values[atom] = atoms.sum(pairs.row(atom)));
-            }
-        }
-    }
-}
-
+/// Leaves the places of the other atoms as they are.
 #[inline(always)]
-fn size(pairs: Pairs, atom: usize) -> i64 {
-    pairs.row(atom).count_ones().into()
+fn write((measure, of): Measured, set: u64, atoms: &mut Atoms, values: &mut [i64; 64]) {
+    match measure {
+        Measure::Fixed => for_each!(at, set, values[at] = of[0] as i64),
+        Measure::RowSize => for_each!(at, set, values[at] = row(of, at).count_ones() as i64),
+        Measure::RowSum => for_each!(at, set, values[at] = atoms.sum(row(of, at))),
+    }
 }
 
 /// The integers on both sides, by atom.
@@ -42,7 +27,7 @@ impl Sides {
     }
 
     /// The atoms of `set` whose two measures compare so.
-    #[inline(always)]
+    #[inline(never)]
     pub fn filter_set(
         &mut self,
         set: u64,
@@ -51,35 +36,44 @@ impl Sides {
     ) -> u64 {
         // The usual cases take one pass.
         match (left, right) {
-            (Measured::RowSum(left), Measured::RowSum(right)) => {
-                return filter(set, |at| {
-                    wanted.hold(atoms.sum(left.row(at)), atoms.sum(right.row(at)))
-                });
+            ((Measure::RowSum, left), (Measure::RowSum, right)) => {
+                filter!(
+                    at,
+                    set,
+                    wanted.hold(atoms.sum(row(left, at)), atoms.sum(row(right, at)))
+                )
             }
-            (Measured::RowSize(left), Measured::RowSize(right)) => {
-                return filter(set, |at| wanted.hold(size(left, at), size(right, at)));
+            ((Measure::RowSize, left), (Measure::RowSize, right)) => filter!(at, set, {
+                // Counting bits is slow on the processors that a build assumes by default.
+                match (row(left, at), row(right, at)) {
+                    (left, right) if left == right => wanted.hold(0, 0),
+                    (left, right) => {
+                        wanted.hold(left.count_ones() as i64, right.count_ones() as i64)
+                    }
+                }
+            }),
+            _ => {
+                write(left, set, atoms, &mut self.0);
+                write(right, set, atoms, &mut self.1);
+                filter!(at, set, wanted.hold(self.0[at], self.1[at]))
             }
-            _ => {}
         }
-        left.write(set, atoms, &mut self.0);
-        right.write(set, atoms, &mut self.1);
-        filter(set, |atom| wanted.hold(self.0[atom], self.1[atom]))
     }
 
     /// Keeps the pairs in which the first atom's measure compares so to the second's.
-    #[inline(always)]
+    #[inline(never)]
     pub fn filter_pairs(
         &mut self,
-        pairs: Pairs,
+        out: &mut Pairs,
+        pairs: &Pairs,
         (first, wanted, second): (Measured, Orderings, Measured),
         atoms: &mut Atoms,
-        out: Pairs,
     ) {
-        first.write(pairs.heads(), atoms, &mut self.0);
-        second.write(pairs.image(!0), atoms, &mut self.1);
-        out.fill(pairs.heads(), |head| {
-            let compares = |tail: usize| wanted.hold(self.0[head], self.1[tail]);
-            filter(pairs.row_of_head(head), compares)
+        write(first, pairs[0], atoms, &mut self.0);
+        write(second, image(pairs, !0), atoms, &mut self.1);
+        fill!(out, head, pairs[0], {
+            let own = self.0[head];
+            filter!(tail, pairs[1 + head], wanted.hold(own, self.1[tail]))
         });
     }
 }

@@ -1,214 +1,199 @@
 //! Runs a program's instructions.
 
-use std::cell::Cell;
-
 use super::Program;
 use super::atoms::Atoms;
-use super::compare::{Measured, Sides};
-use super::op::{Fold, Measure, Op, Orderings};
-use super::schedule::Instruction;
-use super::table::{Pairs, Table, bits, filter, is_many};
+use super::bits::{filter, for_each, is_many};
+use super::compare::Sides;
+use super::op::{Fold, Op};
+use super::pairs::{self, Pairs, fill};
+use super::schedule::{EVERYTHING, Instruction};
+use super::table::{Table, TableMut};
 
 pub(super) struct Execution<'m> {
     pub program: &'m Program,
-    pub memory: &'m [Cell<u64>],
     pub atoms: &'m mut Atoms,
     pub sides: &'m mut Sides,
 }
 
-#[inline(always)]
-fn truth(value: bool) -> u64 {
-    u64::from(value).wrapping_neg()
+macro_rules! truth {
+    ($test:expr) => {
+        (-(($test) as i64)) as u64
+    };
 }
 
-impl<'m> Execution<'m> {
-    #[inline(always)]
-    fn table(&self, at: u32, arity: u8) -> Table<'m> {
-        Table {
-            memory: self.memory,
-            at: at as usize,
-            arity: arity.into(),
-        }
-    }
-
-    #[inline(always)]
-    fn pairs(&self, at: u32) -> Pairs<'m> {
-        self.table(at, 2).pairs()
-    }
-
-    #[inline(always)]
-    fn word(&self, at: u32) -> u64 {
-        self.memory[at as usize].get()
-    }
-
-    #[inline(always)]
-    fn int(&self, at: u32) -> i64 {
-        self.word(at).cast_signed()
-    }
-
-    pub fn run(&mut self, mut code: &[Instruction]) {
-        while let [instruction, rest @ ..] = code {
-            code = rest;
+impl Execution<'_> {
+    /// Skips each instruction that reads none of the `changed` inputs, and so has its result.
+    pub fn run(&mut self, code: &[Instruction], memory: &mut [Pairs], changed: u64) {
+        let (mut next, end) = (0, code.len());
+        while next < end {
+            let instruction = &code[next];
+            next += 1 + instruction.body;
+            if instruction.reads & changed == 0 {
+                continue;
+            }
             let [a, b, c] = instruction.operands;
-            let word = match instruction.op {
-                Op::And => self.word(a) & self.word(b),
-                Op::Or => self.word(a) | self.word(b),
-                Op::AndNot => self.word(a) & !self.word(b),
-                Op::Xor => self.word(a) ^ self.word(b),
-                Op::IsSome => truth(self.word(a) != 0),
-                Op::IsMany => truth(is_many(self.word(a))),
-                Op::SubsetAnd => truth(self.word(a) & !self.word(b) == 0) & self.word(c),
-                Op::Image => self.pairs(b).image(self.word(a)),
-                Op::Preimage if self.word(b) & self.word(c) == 0 => 0,
-                Op::Preimage => {
-                    let set = self.word(b);
-                    self.pairs(a).heads_where(|_, row| row & set != 0)
-                }
-                Op::Reach => self.pairs(b).reach(self.word(a)),
-                Op::Loops => self.pairs(a).heads_where(|atom, row| row >> atom & 1 == 1),
-                Op::Forks => self.pairs(a).heads_where(|_, row| is_many(row)),
-                Op::Univ => self.word(a) | self.atoms.census.ints | self.atoms.census.strings,
+            let (first, second) = (&memory[a], &memory[b]);
+            memory[instruction.out][0] = match instruction.op {
+                Op::And => first[0] & second[0],
+                Op::Or => first[0] | second[0],
+                Op::AndNot => first[0] & !second[0],
+                Op::Xor => first[0] ^ second[0],
+                Op::IsSome => truth!(first[0] != 0),
+                Op::IsMany => truth!(is_many(first[0])),
+                Op::SubsetAnd => truth!(first[0] & !second[0] == 0) & memory[c][0],
+                Op::Image => pairs::image(second, first[0]),
+                Op::Preimage if second[0] & memory[c][0] == 0 => 0,
+                Op::Preimage => pairs::preimage(first, second[0]),
+                Op::Reach => pairs::reach(second, first[0]),
+                Op::Loops => filter!(at, first[0], first[1 + at] >> at & 1 == 1),
+                Op::Forks => filter!(at, first[0], is_many(first[1 + at])),
+                Op::Univ => first[0] | self.atoms.census.ints | self.atoms.census.strings,
                 Op::Ints => self.atoms.census.ints,
                 Op::Strings => self.atoms.census.strings,
-                Op::Size if instruction.arities[1] == 1 => self.word(a).count_ones().into(),
-                Op::Size => self.table(a, instruction.arities[1]).size(),
-                Op::SumOf => self.atoms.sum(self.word(a)).cast_unsigned(),
-                Op::Compare(how) => truth(how.hold(self.int(a), self.int(b))),
+                Op::Size if instruction.arities[1] == 1 => first[0].count_ones() as u64,
+                Op::Size => table(memory, a, instruction.arities[1]).size(),
+                Op::SumOf => self.atoms.sum(first[0]) as u64,
+                Op::Compare(how) => truth!(how.hold(first[0] as i64, second[0] as i64)),
                 Op::CompareRows(how, left, right) => {
-                    self.compare_rows(how, [left, right], instruction.operands)
+                    let test = ((left, second), how, (right, &memory[c]));
+                    self.sides.filter_set(first[0], test, self.atoms)
                 }
-                Op::ComparePairs(how, left, right) => {
-                    self.compare_pairs(how, [left, right], instruction);
-                    continue;
-                }
-                Op::Loop(fold, _) => {
-                    let body;
-                    (body, code) = rest.split_at(instruction.body as usize);
-                    self.repeat(fold, instruction, body)
-                }
+                Op::Loop(fold, _) => self.repeat(
+                    fold,
+                    instruction,
+                    &code[next - instruction.body..next],
+                    memory,
+                ),
                 Op::IntegersIn => {
-                    self.table(a, instruction.arities[1]).atoms() & self.atoms.census.numbers
+                    table(memory, a, instruction.arities[1]).atoms() & self.atoms.census.numbers
                 }
                 Op::AtomOf
                 | Op::Arithmetic(_)
                 | Op::Interval
                 | Op::SeqIndices
                 | Op::Min
-                | Op::Max => self.calculate(instruction),
-                Op::Combine(logic) if instruction.arities[0] == 2 => {
-                    (self.pairs(instruction.out)).combine(logic, self.pairs(a), self.pairs(b));
+                | Op::Max => self.calculate(instruction.op, first[0] as i64, second[0] as i64),
+                _ if matches!(instruction.arities, [2, ..=2, ..=2]) => {
+                    self.write_pairs(instruction, memory);
                     continue;
                 }
                 _ => {
-                    self.write_table(instruction);
+                    write_table(instruction, memory);
                     continue;
                 }
             };
-            self.memory[instruction.out as usize].set(word);
         }
     }
 
     #[inline(never)]
-    fn calculate(&mut self, instruction: &Instruction) -> u64 {
-        let [a, b, _] = instruction.operands.map(|at| self.int(at));
+    fn calculate(&mut self, op: Op, a: i64, b: i64) -> u64 {
         let atoms = &mut *self.atoms;
-        let members = bits(atoms.census.ints).map(|bit| atoms.value(bit));
-        let int = match instruction.op {
-            Op::Min => members.min().unwrap_or(0),
-            Op::Max => members.max().unwrap_or(0),
-            Op::AtomOf => return 1 << self.atoms.number(a),
-            Op::Interval => return self.atoms.interval(a, b),
+        let int = match op {
+            Op::Min => atoms.ints().min().unwrap_or(0),
+            Op::Max => atoms.ints().max().unwrap_or(0),
+            Op::AtomOf => return 1 << atoms.number(a),
+            Op::Interval => return atoms.interval(a, b),
             Op::Arithmetic(op) => {
-                let result = op.apply(a.into(), b.into(), &self.program.integers);
-                self.atoms.narrow(result)
+                atoms.narrow(op.apply(a.into(), b.into(), &self.program.integers))
             }
             _ => {
                 let is_index = |i| usize::try_from(i).is_ok_and(|i| i < self.program.max_seq);
                 return atoms.ints_where(is_index);
             }
         };
-        int.cast_unsigned()
+        int as u64
     }
 
     #[inline(never)]
-    fn write_table(&self, instruction: &Instruction) {
-        let [a, b, _] = instruction.operands;
-        let [arity, left_arity, right_arity] = instruction.arities;
-        let out = self.table(instruction.out, arity);
-        let (left, right) = (self.table(a, left_arity), self.table(b, right_arity));
+    fn write_pairs(&mut self, instruction: &Instruction, memory: &mut [Pairs]) {
+        let [a, b, c] = instruction.operands;
+        let (operands, rest) = memory.split_at_mut(instruction.out);
+        let (out, left, right) = (&mut rest[0], &operands[a], &operands[b]);
         match instruction.op {
-            Op::Diagonal => out.pairs().fill(left.heads(), |atom| 1 << atom),
-            Op::Transpose => out.pairs().transpose(left.pairs(), !0),
-            Op::TransposeWithin => out.pairs().transpose(left.pairs(), right.heads()),
-            Op::Closure => out.pairs().close(left.pairs()),
-            Op::Combine(logic) => out.combine(logic, left, right),
-            Op::Join => out.join(left, right),
-            Op::Product => out.product(left, right),
-            Op::KeepHeads => out.keep_heads(left.heads(), right),
-            Op::KeepTails => out.keep_tails(left, right.heads()),
-            Op::IntNext => out.pairs().fill(self.atoms.census.ints, |atom| {
+            Op::Diagonal => fill!(out, atom, left[0], 1 << atom),
+            Op::Transpose => pairs::transpose(out, left, !0),
+            Op::TransposeWithin => pairs::transpose(out, left, right[0]),
+            Op::Closure => pairs::close(out, left),
+            Op::Combine(logic) => pairs::combine(out, logic, left, right),
+            Op::Join => pairs::join(out, left, right),
+            Op::Product => fill!(out, atom, left[0], right[0]),
+            Op::KeepHeads => pairs::restrict(out, left[0], right, !0),
+            Op::KeepTails => pairs::restrict(out, !0, left, right[0]),
+            Op::ComparePairs(how, first, second) => {
+                let test = ((first, right), how, (second, &operands[c]));
+                self.sides.filter_pairs(out, left, test, self.atoms);
+            }
+            Op::IntNext => fill!(out, atom, self.atoms.census.ints, {
                 let next = self.atoms.value(atom).checked_add(1);
                 self.atoms.ints_where(|value| Some(value) == next)
             }),
-            op => unreachable!("{op:?} writes no table"),
+            op => unreachable!("{op:?} writes no pairs"),
         }
     }
 
     /// Returns the result's first word.
     #[inline(never)]
-    fn repeat(&mut self, fold: Fold, instruction: &Instruction, body: &[Instruction]) -> u64 {
-        let [domain, value, var] = instruction.operands;
+    fn repeat(
+        &mut self,
+        fold: Fold,
+        instruction: &Instruction,
+        body: &[Instruction],
+        memory: &mut [Pairs],
+    ) -> u64 {
+        let ([domain, value, var], out) = (instruction.operands, instruction.out);
         let [arity, _, value_arity] = instruction.arities;
-        let (out, value) = (
-            self.table(instruction.out, arity),
-            self.table(value, value_arity),
-        );
-        let (domain, var) = (self.word(domain), &self.memory[var as usize]);
-        let run_for = |this: &mut Self, atom: usize| {
-            var.set(1 << atom);
-            this.run(body);
-            value.heads()
-        };
-        match fold {
-            Fold::Select => filter(domain, |atom| run_for(self, atom) != 0),
-            Fold::Sum => {
-                let sum = bits(domain).fold(0, |sum, atom| {
-                    let term = run_for(self, atom).cast_signed();
-                    self.atoms.add(sum, term)
-                });
-                sum.cast_unsigned()
+        memory[out][0] = 0;
+        for_each!(atom, memory[domain][0], {
+            memory[var][0] = 1 << atom;
+            self.run(body, memory, EVERYTHING);
+            let word = memory[value][0];
+            match fold {
+                Fold::Select => memory[out][0] |= ((word != 0) as u64) << atom,
+                Fold::Sum => {
+                    memory[out][0] = self.atoms.add(memory[out][0] as i64, word as i64) as u64
+                }
+                Fold::Collect if word == 0 => {}
+                Fold::Collect => {
+                    let (operands, mut out) = split(memory, out, arity);
+                    (out.tails_to_extend(atom)).add(table(operands, value, value_arity));
+                }
             }
-            Fold::Collect => {
-                out.build(domain, |atom, tails| {
-                    run_for(self, atom);
-                    tails.copy(value);
-                });
-                out.heads()
-            }
-        }
+        });
+        memory[out][0]
     }
+}
 
-    #[inline(never)]
-    fn compare_rows(&mut self, how: Orderings, by: [Measure; 2], operands: [u32; 3]) -> u64 {
-        let [domain, left, right] = operands;
-        let test = (self.measured(by[0], left), how, self.measured(by[1], right));
-        self.sides.filter_set(self.word(domain), test, self.atoms)
+#[inline(never)]
+fn write_table(instruction: &Instruction, memory: &mut [Pairs]) {
+    let [a, b, _] = instruction.operands;
+    let [arity, left_arity, right_arity] = instruction.arities;
+    let (operands, mut out) = split(memory, instruction.out, arity);
+    let (left, right) = (
+        table(operands, a, left_arity),
+        table(operands, b, right_arity),
+    );
+    match instruction.op {
+        Op::Combine(logic) => out.combine(logic, left, right),
+        Op::Join => out.join(left, right),
+        Op::Product => out.product(left, right),
+        Op::KeepHeads => out.restrict(left.heads(), right, !0),
+        Op::KeepTails => out.restrict(!0, left, right.heads()),
+        op => unreachable!("{op:?} writes no table"),
     }
+}
 
-    #[inline(never)]
-    fn compare_pairs(&mut self, how: Orderings, by: [Measure; 2], instruction: &Instruction) {
-        let [pairs, left, right] = instruction.operands;
-        let test = (self.measured(by[0], left), how, self.measured(by[1], right));
-        let (pairs, out) = (self.pairs(pairs), self.pairs(instruction.out));
-        self.sides.filter_pairs(pairs, test, self.atoms, out);
+#[inline(always)]
+fn table(memory: &[Pairs], at: usize, arity: u8) -> Table<'_> {
+    Table {
+        words: memory[at..].as_flattened(),
+        arity: arity as usize,
     }
+}
 
-    #[inline(always)]
-    fn measured(&self, measure: Measure, at: u32) -> Measured<'m> {
-        match measure {
-            Measure::Fixed => Measured::Fixed(self.int(at)),
-            Measure::RowSize => Measured::RowSize(self.pairs(at)),
-            Measure::RowSum => Measured::RowSum(self.pairs(at)),
-        }
-    }
+/// The places of an instruction's operands, and that of its result.
+#[inline(always)]
+fn split(memory: &mut [Pairs], out: usize, arity: u8) -> (&[Pairs], TableMut<'_>) {
+    let (operands, rest) = memory.split_at_mut(out);
+    let (words, arity) = (rest.as_flattened_mut(), arity as usize);
+    (operands, TableMut { words, arity })
 }

@@ -78,6 +78,11 @@ impl Graph {
         self.word(Op::Constant(value), &[])
     }
 
+    /// The variable of a loop that has been made.
+    pub fn var(&self, depth: u8) -> NodeId {
+        self.known[&(Op::Var(depth), [NONE; 3], 1)]
+    }
+
     pub fn is_var(&self, id: NodeId) -> bool {
         matches!(self[id].op, Op::Var(_))
     }

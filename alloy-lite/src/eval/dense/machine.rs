@@ -1,28 +1,36 @@
 //! Filling the two states of one input, and running a program on them.
 
-use std::cell::Cell;
-
 use super::atoms::Atoms;
 use super::compare::Sides;
 use super::execute::Execution;
-use super::table::{Table, words};
+use super::schedule::{EVERYTHING, Placed, WORDS_PER_PLACE};
+use super::table::words;
 use super::{DoesNotFit, Program};
 use crate::{Atom, AtomValue, Instance, State};
 
 /// One relation in one state, from [`Program::slot`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot(u32);
+pub struct Slot {
+    /// Its first word in memory.
+    at: usize,
+    /// Its bit among the inputs that an instruction reads.
+    bit: u64,
+}
 
 impl Slot {
-    pub(super) const UNREAD: Slot = Slot(0);
+    pub(super) const UNREAD: Slot = Slot { at: 0, bit: 0 };
 
-    pub(super) fn new(at: u32) -> Self {
-        Self(at)
+    pub(super) fn new(placed: Placed) -> Self {
+        Self {
+            at: placed.at * WORDS_PER_PLACE,
+            bit: placed.reads & !EVERYTHING,
+        }
     }
 
     /// If no formula reads the relation, its tuples need not be inserted.
+    #[inline(always)]
     pub fn is_read(self) -> bool {
-        self != Self::UNREAD
+        self.at != 0
     }
 }
 
@@ -43,66 +51,69 @@ pub enum Datum<'t> {
 /// next reset. They never fail: `run` tells if there were too many.
 pub struct Machine {
     program: Program,
-    /// Of the state before, and of the state after.
-    inputs: [Vec<Slot>; 2],
-    memory: Vec<u64>,
+    /// Each with its first word in the last run. Those of the state after come first.
+    inputs: Box<[(Slot, u64)]>,
+    inputs_after: usize,
+    memory: Box<[u64]>,
     atoms: Atoms,
     sides: Sides,
-    /// Takes the rows that nothing reads.
-    unread: [u64; words(2)],
+    /// The inputs that differ from the last run in more than their first words.
+    changed: u64,
 }
 
 impl Machine {
     pub(super) fn new(program: Program) -> Self {
-        let mut memory = vec![0; program.code.words];
+        let mut memory = vec![0; program.code.places * WORDS_PER_PLACE];
         for &(at, value) in &program.code.constants {
-            memory[at as usize] = value;
+            memory[at * WORDS_PER_PLACE] = value;
         }
         let inputs_of = |state: State| {
-            let own = program.inputs.iter().filter(|(key, _)| key.0 == state);
-            own.map(|(_, &slot)| slot).collect()
+            let own = program.inputs.iter().filter(move |(key, _)| key.0 == state);
+            own.map(|(_, &slot)| (slot, 0))
         };
         Self {
-            inputs: [State::Before, State::After].map(inputs_of),
+            inputs: inputs_of(State::After)
+                .chain(inputs_of(State::Before))
+                .collect(),
+            inputs_after: inputs_of(State::After).count(),
             sides: Sides::new(),
-            unread: [0; _],
-            memory,
+            changed: EVERYTHING,
+            memory: memory.into(),
             atoms: program.atoms.clone(),
             program,
         }
     }
 
-    pub fn program(&self) -> &Program {
-        &self.program
-    }
-
     /// Empties both states.
     #[inline]
     pub fn reset(&mut self) {
-        self.reset_after();
-        for slot in &self.inputs[0] {
-            self.memory[slot.0 as usize] = 0;
-        }
+        self.empty(self.inputs.len());
     }
 
     /// Empties the state after, and forgets all literals but the scope's. The state before may
     /// stay only if it has [no other](Self::has_only_literals_in_scope).
     #[inline]
     pub fn reset_after(&mut self) {
+        self.empty(self.inputs_after);
+    }
+
+    #[inline(always)]
+    fn empty(&mut self, mut inputs: usize) {
         self.atoms.census = self.program.atoms.census;
-        for slot in &self.inputs[1] {
-            self.memory[slot.0 as usize] = 0;
+        while inputs > 0 {
+            inputs -= 1;
+            self.memory[self.inputs[inputs].0.at] = 0;
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_only_literals_in_scope(&self) -> bool {
         self.atoms.has_same_literals(&self.program.atoms)
     }
 
     /// Objects are numbered from 0, across all signatures and both states. The atom of each is its
     /// number, so it is enough to name the last.
-    #[inline]
+    #[inline(always)]
     pub fn object(&mut self, index: usize) -> Atom {
         Atom::new(self.atoms.object(index))
     }
@@ -125,51 +136,47 @@ impl Machine {
         if !slot.is_read() {
             return;
         }
-        let table = Table {
-            memory: Cell::from_mut(&mut self.memory[..]).as_slice_of_cells(),
-            at: slot.0 as usize,
-            arity: tuple.len(),
-        };
-        let bit = |atom: &Atom| atom.index() % 64;
-        match tuple {
-            [] => {}
-            [atom] => table.set_heads(table.heads() | 1 << bit(atom)),
-            [from, to] => table.pairs().insert(bit(from), bit(to)),
-            [head, rest @ ..] => table.insert(bit(head), &mut rest.iter().map(bit)),
+        if tuple.len() > 1 {
+            self.changed |= slot.bit;
         }
-    }
-
-    /// Adds these objects to a set.
-    #[inline(always)]
-    pub fn insert_objects(&mut self, slot: Slot, objects: impl Iterator<Item = usize>) {
-        if slot.is_read() {
-            self.memory[slot.0 as usize] |= objects.fold(0, |set, object| set | 1 << (object % 64));
-        }
-    }
-
-    /// Makes each datum all that a relation of two columns relates its object to.
-    #[inline(always)]
-    pub fn set_rows<'t>(&mut self, slot: Slot, rows: impl Iterator<Item = (usize, Datum<'t>)>) {
-        let table = match slot.is_read() {
-            true => self.memory[slot.0 as usize..].first_chunk_mut(),
-            false => Some(&mut self.unread),
-        };
-        let table: &mut [u64; words(2)] = table.expect("a table lies within memory");
-        let mut heads = table[0];
-        for (object, datum) in rows {
-            let atom = match datum {
-                Datum::Object(target) => target,
-                Datum::Int(value) => self.atoms.int(value),
-                Datum::String(text) => self.atoms.string(text),
-                Datum::None => {
-                    heads &= !(1 << (object % 64));
-                    continue;
+        let (mut at, mut rest) = (slot.at, tuple);
+        while let [atom, later @ ..] = rest {
+            let (atom, heads) = (atom.index() & 63, self.memory[at]);
+            self.memory[at] = heads | 1 << atom;
+            if let [_, ..] = later {
+                at += 1 + atom * words(later.len());
+                if heads >> atom & 1 == 0 {
+                    self.memory[at] = 0;
                 }
-            };
-            heads |= 1 << (object % 64);
-            table[1 + object % 64] = 1 << (atom % 64);
+            }
+            rest = later;
         }
-        table[0] = heads;
+    }
+
+    /// Adds an object to a set.
+    #[inline(always)]
+    pub fn insert_object(&mut self, slot: Slot, object: usize) {
+        self.memory[slot.at] |= 1 << (object & 63);
+    }
+
+    /// Makes `datum` all that a relation of two columns relates `object` to.
+    #[inline(always)]
+    pub fn set_row(&mut self, slot: Slot, object: usize, datum: Datum) {
+        let object = object & 63;
+        let atom = match datum {
+            Datum::Object(target) => target,
+            Datum::Int(value) => self.atoms.int(value),
+            Datum::String(text) => self.atoms.string(text),
+            Datum::None => {
+                self.memory[slot.at] &= !(1 << object);
+                return;
+            }
+        };
+        self.memory[slot.at] |= 1 << object;
+        // Emptying a relation leaves its rows, so this one is still that of the last run.
+        let (row, new) = (&mut self.memory[slot.at + 1 + object], 1 << (atom & 63));
+        self.changed |= if *row == new { 0 } else { slot.bit };
+        *row = new;
     }
 
     /// Inserts a whole state, the slow way. Objects must have the same order in both states'
@@ -200,21 +207,44 @@ impl Machine {
 
     /// Evaluates every formula.
     pub fn run(&mut self) -> Result<(), DoesNotFit> {
-        if self.atoms.fit() {
-            let mut execution = Execution {
-                program: &self.program,
-                memory: Cell::from_mut(&mut self.memory[..]).as_slice_of_cells(),
-                atoms: &mut self.atoms,
-                sides: &mut self.sides,
-            };
-            execution.run(&self.program.code.instructions);
+        if !self.atoms.fit() {
+            return Err(DoesNotFit);
         }
-        self.atoms.fit().then_some(()).ok_or(DoesNotFit)
+        let (mut changed, mut inputs) = (self.changed, &mut self.inputs[..]);
+        while let [(slot, heads), rest @ ..] = inputs {
+            changed |= if *heads == self.memory[slot.at] {
+                0
+            } else {
+                slot.bit
+            };
+            (*heads, inputs) = (self.memory[slot.at], rest);
+        }
+        // The bits of other literals than the scope's stand for other values in each run.
+        if !self.has_only_literals_in_scope() {
+            changed = EVERYTHING;
+        }
+        let mut execution = Execution {
+            program: &self.program,
+            atoms: &mut self.atoms,
+            sides: &mut self.sides,
+        };
+        let memory = self.memory.as_chunks_mut().0;
+        execution.run(&self.program.code.instructions, memory, changed);
+        self.changed = if self.has_only_literals_in_scope() {
+            0
+        } else {
+            EVERYTHING
+        };
+        if self.atoms.fit() {
+            Ok(())
+        } else {
+            Err(DoesNotFit)
+        }
     }
 
     /// The value of a formula, by its position in the program, after a run that fitted.
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, formula: usize) -> bool {
-        self.memory[self.program.results[formula] as usize] != 0
+        self.memory[self.program.results[formula] * WORDS_PER_PLACE] != 0
     }
 }

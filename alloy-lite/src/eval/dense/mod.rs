@@ -2,9 +2,11 @@
 //!
 //! The stages: `lower` turns terms into a graph in which equal subterms are one node; `lift`
 //! replaces loops by operations on whole relations where it can; `schedule` puts each node in the
-//! outermost loop that it can stand in; and `execute` runs the result.
+//! outermost loop that it can stand in; and `execute` runs the result, skipping what reads only
+//! relations that are as in the last run.
 
 mod atoms;
+mod bits;
 mod compare;
 mod execute;
 mod graph;
@@ -12,6 +14,7 @@ mod lift;
 mod lower;
 mod machine;
 mod op;
+mod pairs;
 mod schedule;
 mod table;
 
@@ -37,7 +40,7 @@ pub struct DoesNotFit;
 pub struct Program {
     code: Code,
     /// Where each formula's value ends up.
-    results: Vec<u32>,
+    results: Box<[usize]>,
     /// The relations that the formulas read. `None` stands for the union of the signatures.
     inputs: FxHashMap<(State, Option<Relation>), Slot>,
     top_level_sigs: Vec<Relation>,
@@ -55,12 +58,14 @@ impl Program {
         let roots = roots.collect::<Result<Vec<_>, _>>()?;
         let Lowering { graph, atoms, .. } = lowering;
         let mut schedule = Schedule::new(&graph);
-        let results = roots.into_iter().map(|root| schedule.place(root));
-        let results = results.collect::<Result<Vec<_>, _>>()?;
-        let inputs = schedule.placed().filter_map(|(node, at)| match node.op {
-            Op::Input(state, relation) => Some(((state, relation), Slot::new(at))),
-            _ => None,
-        });
+        let results = roots.into_iter().map(|root| Ok(schedule.place(root)?.at));
+        let results = results.collect::<Result<_, _>>()?;
+        let inputs = schedule
+            .placed()
+            .filter_map(|(node, placed)| match node.op {
+                Op::Input(state, relation) => Some(((state, relation), Slot::new(placed))),
+                _ => None,
+            });
         let is_top_level = |&sig: &_| model.sig(sig).parent == Parent::TopLevel;
         Ok(Self {
             top_level_sigs: (model.sig_ids().filter(is_top_level).map(Relation::Sig)).collect(),

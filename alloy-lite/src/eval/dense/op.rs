@@ -56,7 +56,7 @@ impl Orderings {
 
     #[inline(always)]
     pub fn hold(self, left: i64, right: i64) -> bool {
-        self.0 >> (u8::from(left >= right) + u8::from(left > right)) & 1 == 1
+        self.0 >> ((left >= right) as u8 + (left > right) as u8) & 1 == 1
     }
 }
 
@@ -136,16 +136,6 @@ pub(super) enum Op {
 }
 
 impl Logic {
-    #[inline(always)]
-    pub fn apply(self, left: u64, right: u64) -> u64 {
-        match self {
-            Logic::And => left & right,
-            Logic::Or => left | right,
-            Logic::AndNot => left & !right,
-            Logic::Xor => left ^ right,
-        }
-    }
-
     /// The operation on words.
     pub fn op(self) -> Op {
         match self {

@@ -5,27 +5,42 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::DoesNotFit;
 use super::graph::{Graph, NONE, Node, NodeId};
 use super::op::Op;
-use super::table::{RESERVED, words};
+use super::table::words;
 
-const MAX_WORDS: usize = 1 << 22;
+/// Memory is counted in places that hold a relation of two columns. A word takes a whole one, so
+/// that finding an operand is a plain index.
+pub(super) const WORDS_PER_PLACE: usize = words(2);
+const MAX_PLACES: usize = 1 << 17;
+/// Among the inputs that an instruction reads, the one that all do.
+pub(super) const EVERYTHING: u64 = 1;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Instruction {
     pub op: Op,
-    pub out: u32,
+    /// It lies after the operands.
+    pub out: usize,
     /// A loop's are its domain, its body's value and its variable.
-    pub operands: [u32; 3],
+    pub operands: [usize; 3],
     /// Of the result and of the first two operands.
     pub arities: [u8; 3],
     /// How many of the instructions after a loop are its body.
-    pub body: u32,
+    pub body: usize,
+    /// A bit for each input on which its result depends. Past the 63rd, inputs share bits.
+    pub reads: u64,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Code {
-    pub instructions: Vec<Instruction>,
-    pub constants: Vec<(u32, u64)>,
-    pub words: usize,
+    pub instructions: Box<[Instruction]>,
+    pub constants: Vec<(usize, u64)>,
+    pub places: usize,
+}
+
+/// Where a node's value is, and the inputs that it reads.
+#[derive(Clone, Copy)]
+pub(super) struct Placed {
+    pub at: usize,
+    pub reads: u64,
 }
 
 #[derive(Default)]
@@ -36,39 +51,43 @@ struct Block {
 
 pub(super) struct Schedule<'g> {
     graph: &'g Graph,
-    places: FxHashMap<NodeId, u32>,
+    placed: FxHashMap<NodeId, Placed>,
     /// The code outside all loops, then the body of the open loop at each depth.
     blocks: Vec<Block>,
-    /// The word that holds the variable at each depth comes after the reserved ones.
-    words: usize,
+    /// The first takes the tuples that nothing reads.
+    places: usize,
+    inputs: usize,
 }
 
 impl<'g> Schedule<'g> {
     pub fn new(graph: &'g Graph) -> Self {
         Self {
             graph,
-            places: FxHashMap::default(),
+            placed: FxHashMap::default(),
             blocks: (0..=64).map(|_| Block::default()).collect(),
-            words: RESERVED + 64,
+            places: 1,
+            inputs: 0,
         }
     }
 
     /// Has a node computed, if it is not yet, and tells where its value is.
-    pub fn place(&mut self, id: NodeId) -> Result<u32, DoesNotFit> {
+    pub fn place(&mut self, id: NodeId) -> Result<Placed, DoesNotFit> {
         let node = self.graph[id];
-        match node.op {
-            Op::Var(depth) => return Ok(place_of_var(depth)),
-            Op::Heads => return self.place(node.operands[0]),
-            _ => {}
-        }
-        let out = self.allocate(id)?;
         let block = (u64::BITS - node.vars.leading_zeros()) as usize;
-        let is_given = matches!(node.op, Op::Constant(_) | Op::Input(..));
-        if !is_given && self.blocks[block].computed.insert(id) {
-            let instructions = self.instructions(&self.fused(node), out)?;
-            self.blocks[block].instructions.extend(instructions);
+        match node.op {
+            Op::Heads => self.place(node.operands[0]),
+            Op::Constant(_) | Op::Var(_) => self.allocate(id, EVERYTHING),
+            Op::Input(..) => {
+                self.inputs += usize::from(!self.placed.contains_key(&id));
+                self.allocate(id, EVERYTHING | 2 << (self.inputs % 63))
+            }
+            _ if self.blocks[block].computed.insert(id) => {
+                let instructions = self.instructions(id, &self.fused(node))?;
+                self.blocks[block].instructions.extend(instructions);
+                Ok(self.placed[&id])
+            }
+            _ => Ok(self.placed[&id]),
         }
-        Ok(out)
     }
 
     /// Makes one instruction of the three in `c and no a - b`.
@@ -89,16 +108,18 @@ impl<'g> Schedule<'g> {
         }
     }
 
-    fn allocate(&mut self, id: NodeId) -> Result<u32, DoesNotFit> {
-        let place = *self.places.entry(id).or_insert_with(|| {
-            let place = self.words as u32;
-            self.words += words(self.graph[id].arity);
-            place
+    fn allocate(&mut self, id: NodeId, reads: u64) -> Result<Placed, DoesNotFit> {
+        let placed = *self.placed.entry(id).or_insert_with(|| {
+            let at = self.places;
+            self.places += words(self.graph[id].arity).div_ceil(WORDS_PER_PLACE);
+            Placed { at, reads }
         });
-        (self.words <= MAX_WORDS).then_some(place).ok_or(DoesNotFit)
+        (self.places <= MAX_PLACES)
+            .then_some(placed)
+            .ok_or(DoesNotFit)
     }
 
-    fn instructions(&mut self, node: &Node, out: u32) -> Result<Vec<Instruction>, DoesNotFit> {
+    fn instructions(&mut self, id: NodeId, node: &Node) -> Result<Vec<Instruction>, DoesNotFit> {
         let [first, second, third] = node.operands;
         let arities = [
             node.arity,
@@ -113,38 +134,38 @@ impl<'g> Schedule<'g> {
             let outer = std::mem::take(&mut self.blocks[block]);
             let value = self.place(second)?;
             body = std::mem::replace(&mut self.blocks[block], outer).instructions;
-            [first, value, place_of_var(depth)]
+            [first, value, self.place(self.graph.var(depth))?]
         } else {
             [first, self.place(second)?, self.place(third)?]
         };
+        let reads = operands.iter().fold(0, |reads, own| reads | own.reads);
         let instruction = Instruction {
             op: node.op,
-            out,
-            operands,
+            out: self.allocate(id, reads)?.at,
+            operands: operands.map(|operand| operand.at),
             arities: arities.map(|arity| arity as u8),
-            body: body.len() as u32,
+            body: body.len(),
+            reads,
         };
         body.insert(0, instruction);
         Ok(body)
     }
 
-    pub fn placed(&self) -> impl Iterator<Item = (&Node, u32)> {
-        self.places.iter().map(|(&id, &at)| (&self.graph[id], at))
+    pub fn placed(&self) -> impl Iterator<Item = (&Node, Placed)> {
+        self.placed
+            .iter()
+            .map(|(&id, &placed)| (&self.graph[id], placed))
     }
 
     pub fn finish(mut self) -> Code {
-        let constants = self.placed().filter_map(|(node, at)| match node.op {
-            Op::Constant(value) => Some((at, value)),
+        let constants = self.placed().filter_map(|(node, placed)| match node.op {
+            Op::Constant(value) => Some((placed.at, value)),
             _ => None,
         });
         Code {
             constants: constants.collect(),
-            instructions: self.blocks.swap_remove(0).instructions,
-            words: self.words,
+            instructions: self.blocks.swap_remove(0).instructions.into(),
+            places: self.places,
         }
     }
-}
-
-fn place_of_var(depth: u8) -> u32 {
-    RESERVED as u32 + u32::from(depth)
 }

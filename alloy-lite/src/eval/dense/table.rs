@@ -1,17 +1,17 @@
-//! Relations as tries of bit sets, laid out flat in a machine's memory.
+//! Relations of any arity as tries of bit sets, laid out flat in a machine's memory.
 //!
 //! A relation's first word is the set of atoms in its first column. With two columns or more, 64
 //! relations of one column less follow, one for each atom. Only those of the atoms in the first
-//! word mean anything, and none of them is empty. So one store empties a relation.
+//! word mean anything, and none of them is empty.
 
-use std::cell::Cell;
-
+use super::bits::{filter, for_each};
 use super::op::Logic;
+use super::pairs::{self, Pairs, possible_heads};
 
 pub(super) const MAX_ARITY: usize = 4;
 
-/// Memory starts with this many zeros, which read as an empty relation of any arity.
-pub(super) const RESERVED: usize = words(2);
+/// It reads as an empty relation of any arity.
+static EMPTY: Pairs = [0; 65];
 
 /// The words that a relation takes.
 #[inline(always)]
@@ -20,279 +20,177 @@ pub(super) const fn words(arity: usize) -> usize {
     WORDS[arity]
 }
 
-/// The members of a set, in ascending order.
-#[inline(always)]
-pub(super) fn bits(mut set: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (set != 0).then(|| set.trailing_zeros() as usize % 64);
-        set &= set.wrapping_sub(1);
-        bit
-    })
-}
-
-#[inline(always)]
-pub(super) fn filter(set: u64, mut keep: impl FnMut(usize) -> bool) -> u64 {
-    bits(set).fold(0, |kept, bit| kept | u64::from(keep(bit)) << bit)
-}
-
-#[inline(always)]
-pub(super) fn is_many(set: u64) -> bool {
-    set & set.wrapping_sub(1) != 0
-}
-
-/// The atoms that may start a tuple once two relations are combined.
-#[inline(always)]
-fn possible_heads(logic: Logic, left: u64, right: u64) -> u64 {
-    match logic {
-        Logic::And => left & right,
-        Logic::AndNot => left,
-        Logic::Or | Logic::Xor => left | right,
-    }
-}
-
-/// A relation of two columns.
-#[derive(Clone, Copy)]
-pub(super) struct Pairs<'m>(&'m [Cell<u64>; words(2)]);
-
-impl Pairs<'_> {
-    #[inline(always)]
-    pub fn heads(self) -> u64 {
-        self.0[0].get()
-    }
-
-    #[inline(always)]
-    fn cell(&self, atom: usize) -> &Cell<u64> {
-        &self.0[1 + atom % 64]
-    }
-
-    /// The row of an atom that is known to be in the first column.
-    #[inline(always)]
-    pub fn row_of_head(self, atom: usize) -> u64 {
-        self.cell(atom).get()
-    }
-
-    #[inline(always)]
-    pub fn row(self, atom: usize) -> u64 {
-        self.row_of_head(atom) & (self.heads() >> atom & 1).wrapping_neg()
-    }
-
-    #[inline(always)]
-    pub fn fill(self, atoms: u64, mut row_of: impl FnMut(usize) -> u64) {
-        self.0[0].set(filter(atoms, |atom| {
-            let row = row_of(atom);
-            self.cell(atom).set(row);
-            row != 0
-        }));
-    }
-
-    #[inline(always)]
-    pub fn insert(self, from: usize, to: usize) {
-        self.cell(from).set(self.row(from) | 1 << to);
-        self.0[0].set(self.heads() | 1 << from);
-    }
-
-    #[inline(always)]
-    pub fn image(self, set: u64) -> u64 {
-        bits(set & self.heads()).fold(0, |image, atom| image | self.row_of_head(atom))
-    }
-
-    #[inline(always)]
-    pub fn heads_where(self, test: impl Fn(usize, u64) -> bool) -> u64 {
-        filter(self.heads(), |atom| test(atom, self.row_of_head(atom)))
-    }
-
-    #[inline(always)]
-    pub fn reach(self, from: u64) -> u64 {
-        let (mut reached, mut pending) = (0, from & self.heads());
-        let mut unvisited = self.heads();
-        while let Some(atom) = bits(pending).next() {
-            unvisited &= !(1 << atom);
-            reached |= self.row_of_head(atom);
-            pending = (from | reached) & unvisited;
-        }
-        reached
-    }
-
-    /// `left` may be `self`. Each operation gets a loop of its own.
-    #[inline(never)]
-    pub fn combine(self, logic: Logic, left: Pairs, right: Pairs) {
-        let atoms = possible_heads(logic, left.heads(), right.heads());
-        match logic {
-            Logic::And => self.fill(atoms, |at| left.row_of_head(at) & right.row_of_head(at)),
-            Logic::AndNot => self.fill(atoms, |at| left.row_of_head(at) & !right.row(at)),
-            Logic::Or => self.fill(atoms, |at| left.row(at) | right.row(at)),
-            Logic::Xor => self.fill(atoms, |at| left.row(at) ^ right.row(at)),
-        }
-    }
-
-    /// Transposes the rows of the atoms in `set`.
-    pub fn transpose(self, of: Pairs, set: u64) {
-        let mut heads = 0_u64;
-        for from in bits(of.heads() & set) {
-            let row = of.row_of_head(from);
-            for to in bits(row) {
-                let so_far = self.row_of_head(to) & (heads >> to & 1).wrapping_neg();
-                self.cell(to).set(so_far | 1 << from);
-            }
-            heads |= row;
-        }
-        self.0[0].set(heads);
-    }
-
-    /// A search that meets an atom whose row is finished takes that row whole.
-    pub fn close(self, step: Pairs) {
-        let heads = step.heads();
-        let mut unfinished = heads;
-        // Atoms tend to be numbered from a root outwards, so the last have the least to reach.
-        while let Some(start) = unfinished.checked_ilog2() {
-            let mut reached = step.row_of_head(start as usize);
-            let mut unvisited = heads & !(1 << start);
-            while let Some(atom) = bits(reached & unvisited).next() {
-                unvisited &= !(1 << atom);
-                if unfinished >> atom & 1 == 1 {
-                    reached |= step.row_of_head(atom);
-                } else {
-                    reached |= self.row_of_head(atom);
-                    unvisited &= !self.row_of_head(atom);
-                }
-            }
-            self.cell(start as usize).set(reached);
-            unfinished &= !(1 << start);
-        }
-        self.0[0].set(heads);
-    }
-}
-
-/// A relation of any arity. The operations write their result to `self`.
+/// The relation that starts at the first of some words.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'m> {
-    pub memory: &'m [Cell<u64>],
-    pub at: usize,
+    pub words: &'m [u64],
+    pub arity: usize,
+}
+
+/// The place of an operation's result.
+pub(super) struct TableMut<'m> {
+    pub words: &'m mut [u64],
     pub arity: usize,
 }
 
 impl<'m> Table<'m> {
     #[inline(always)]
     pub fn heads(self) -> u64 {
-        self.memory[self.at].get()
+        self.words[0]
     }
 
     #[inline(always)]
-    pub fn set_heads(self, heads: u64) {
-        self.memory[self.at].set(heads);
-    }
-
-    #[inline(always)]
-    pub fn pairs(self) -> Pairs<'m> {
-        let words = self.memory[self.at..].first_chunk();
-        Pairs(words.expect("a table lies within memory"))
-    }
-
-    #[inline(always)]
-    fn place_of(self, atom: usize) -> Self {
-        let arity = self.arity - 1;
-        let at = self.at + 1 + atom * words(arity);
-        Self { at, arity, ..self }
+    fn pairs(self) -> &'m Pairs {
+        self.words
+            .first_chunk()
+            .expect("a table lies within memory")
     }
 
     /// `atom.self`.
     #[inline(always)]
     fn tails(self, atom: usize) -> Self {
-        let tails = self.place_of(atom);
-        let is_head = self.heads() >> atom & 1 == 1;
-        let at = if is_head { tails.at } else { 0 };
-        Self { at, ..tails }
-    }
-
-    #[inline(always)]
-    pub fn build(self, atoms: u64, mut write: impl FnMut(usize, Self)) {
-        self.set_heads(filter(atoms, |atom| {
-            write(atom, self.place_of(atom));
-            self.place_of(atom).heads() != 0
-        }));
-    }
-
-    pub fn insert(self, head: usize, rest: &mut dyn Iterator<Item = usize>) {
-        if let Some(next) = rest.next() {
-            self.place_of(head).set_heads(self.tails(head).heads());
-            self.place_of(head).insert(next, rest);
-        }
-        self.set_heads(self.heads() | 1 << head);
+        let arity = self.arity - 1;
+        let words = match self.heads() >> atom & 1 {
+            1 => &self.words[1 + atom * words(arity)..],
+            _ => &EMPTY,
+        };
+        Self { words, arity }
     }
 
     pub fn size(self) -> u64 {
-        if self.arity == 1 {
-            return self.heads().count_ones().into();
+        let mut size = 0;
+        match self.arity {
+            1 => size = self.heads().count_ones() as u64,
+            2 => for_each!(
+                at,
+                self.heads(),
+                size += self.words[1 + at].count_ones() as u64
+            ),
+            _ => for_each!(at, self.heads(), size += self.tails(at).size()),
         }
-        bits(self.heads()).map(|atom| self.tails(atom).size()).sum()
+        size
     }
 
     /// The atoms of all columns.
     pub fn atoms(self) -> u64 {
-        let heads = bits(self.heads()).filter(|_| self.arity > 1);
-        heads.fold(self.heads(), |atoms, head| atoms | self.tails(head).atoms())
+        let mut atoms = self.heads();
+        if self.arity > 1 {
+            for_each!(head, self.heads(), atoms |= self.tails(head).atoms());
+        }
+        atoms
+    }
+}
+
+/// Has the tails of each atom of a set written, which may leave them empty.
+macro_rules! build {
+    ($out:ident, $atom:ident, $set:expr, $tails:ident, $write:expr) => {
+        $out.words[0] = filter!($atom, $set, {
+            let mut $tails = $out.place_of($atom);
+            $write;
+            $tails.words[0] != 0
+        })
+    };
+}
+
+impl TableMut<'_> {
+    #[inline(always)]
+    fn pairs(&mut self) -> &mut Pairs {
+        self.words
+            .first_chunk_mut()
+            .expect("a table lies within memory")
     }
 
-    pub fn copy(self, from: Self) {
-        self.keep_tails(from, !0);
+    #[inline(always)]
+    fn place_of(&mut self, atom: usize) -> TableMut<'_> {
+        let arity = self.arity - 1;
+        let words = &mut self.words[1 + atom * words(arity)..];
+        TableMut { words, arity }
     }
 
-    /// `left` may be `self`.
-    pub fn combine(self, logic: Logic, left: Self, right: Self) {
+    /// Makes `atom` a head, and gives its tails, to which the caller must add.
+    #[inline(always)]
+    pub fn tails_to_extend(&mut self, atom: usize) -> TableMut<'_> {
+        let was_head = self.words[0] >> atom & 1 == 1;
+        self.words[0] |= 1 << atom;
+        let tails = self.place_of(atom);
+        if !was_head {
+            tails.words[0] = 0;
+        }
+        tails
+    }
+
+    /// Adds the tuples of `other`.
+    pub fn add(&mut self, other: Table) {
         match self.arity {
-            1 => self.set_heads(logic.apply(left.heads(), right.heads())),
-            2 => self.pairs().combine(logic, left.pairs(), right.pairs()),
-            _ => self.build(
-                possible_heads(logic, left.heads(), right.heads()),
-                |atom, out| {
-                    out.combine(logic, left.tails(atom), right.tails(atom));
-                },
+            1 => self.words[0] |= other.heads(),
+            2 => {
+                let (own, other) = (self.pairs(), other.pairs());
+                for_each!(
+                    at,
+                    other[0],
+                    own[1 + at] = pairs::row(own, at) | other[1 + at]
+                );
+                own[0] |= other[0];
+            }
+            _ => for_each!(
+                at,
+                other.heads(),
+                self.tails_to_extend(at).add(other.tails(at))
             ),
         }
     }
 
-    pub fn join(self, left: Self, right: Self) {
+    pub fn combine(&mut self, logic: Logic, left: Table, right: Table) {
+        if self.arity == 2 {
+            return pairs::combine(self.pairs(), logic, left.pairs(), right.pairs());
+        }
+        let atoms = possible_heads(logic, left.heads(), right.heads());
+        build!(
+            self,
+            at,
+            atoms,
+            out,
+            out.combine(logic, left.tails(at), right.tails(at))
+        );
+    }
+
+    pub fn join(&mut self, left: Table, right: Table) {
         match (left.arity, right.arity) {
             (1, _) => {
-                self.set_heads(0);
-                for atom in bits(left.heads() & right.heads()) {
-                    self.combine(Logic::Or, self, right.tails(atom));
-                }
+                self.words[0] = 0;
+                for_each!(at, left.heads() & right.heads(), self.add(right.tails(at)));
             }
-            (2, 1) => self.set_heads(left.pairs().heads_where(|_, row| row & right.heads() != 0)),
-            (2, 2) => {
-                let (left, right) = (left.pairs(), right.pairs());
-                let row = |atom| right.image(left.row_of_head(atom));
-                self.pairs().fill(left.heads(), row);
-            }
-            _ => self.build(left.heads(), |atom, out| out.join(left.tails(atom), right)),
+            (2, 1) => self.words[0] = pairs::preimage(left.pairs(), right.heads()),
+            (2, 2) => pairs::join(self.pairs(), left.pairs(), right.pairs()),
+            _ => build!(self, at, left.heads(), out, out.join(left.tails(at), right)),
         }
     }
 
-    pub fn product(self, left: Self, right: Self) {
-        match (left.arity, right.arity) {
-            (1, 1) => self.pairs().fill(left.heads(), |_| right.heads()),
-            (1, _) => self.build(left.heads(), |_, out| out.copy(right)),
-            _ => self.build(left.heads(), |at, out| out.product(left.tails(at), right)),
+    pub fn product(&mut self, left: Table, right: Table) {
+        match left.arity {
+            1 => build!(self, at, left.heads(), out, out.restrict(!0, right, !0)),
+            _ => build!(
+                self,
+                at,
+                left.heads(),
+                out,
+                out.product(left.tails(at), right)
+            ),
         }
     }
 
-    pub fn keep_heads(self, set: u64, of: Self) {
-        let atoms = set & of.heads();
+    /// `heads <: of :> tails`.
+    pub fn restrict(&mut self, heads: u64, of: Table, tails: u64) {
         match self.arity {
-            2 => self.pairs().fill(atoms, |at| of.pairs().row_of_head(at)),
-            _ => self.build(atoms, |atom, out| out.copy(of.tails(atom))),
-        }
-    }
-
-    pub fn keep_tails(self, of: Self, set: u64) {
-        match self.arity {
-            1 => self.set_heads(of.heads() & set),
-            2 => {
-                let of = of.pairs();
-                self.pairs().fill(of.heads(), |at| of.row_of_head(at) & set);
-            }
-            _ => self.build(of.heads(), |atom, out| out.keep_tails(of.tails(atom), set)),
+            1 => self.words[0] = heads & of.heads() & tails,
+            2 => pairs::restrict(self.pairs(), heads, of.pairs(), tails),
+            _ => build!(
+                self,
+                at,
+                heads & of.heads(),
+                out,
+                out.restrict(!0, of.tails(at), tails)
+            ),
         }
     }
 }
