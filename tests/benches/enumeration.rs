@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use smallscope_tests::engine::layers;
 use smallscope_translate::{Cube, Interrupt, Layer};
 
-/// The spec, its command, and the least ratio that we aim for.
-const CASES: [(&str, &str, f64); 4] = [
-    ("binary_tree", "exactly10", 20.0),
-    ("list", "upTo6", 20.0),
-    ("search_tree", "exactly9", 5.0),
-    ("red_black_tree", "exactly12", 5.0),
+/// Each spec with its command.
+const CASES: [(&str, &str); 4] = [
+    ("binary_tree", "exactly10"),
+    ("list", "upTo6"),
+    ("search_tree", "exactly9"),
+    ("red_black_tree", "exactly12"),
 ];
 const RUNS: usize = 3;
 
@@ -53,10 +53,10 @@ fn median_time<T>(work: impl Fn() -> T) -> (T, Duration) {
 
 fn main() {
     println!(
-        "| Work | Instances | Translation | Walker | Blocking clauses | Ratio | With translation | Target |"
+        "| Work | Instances | Translation | Walker | Blocking clauses | Ratio | With translation |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
-    for (spec, command, target) in CASES {
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    for (spec, command) in CASES {
         let (layers, translation) = median_time(|| layers(spec, command));
         let (walked, walking) = median_time(|| layers.iter().map(by_walking).sum::<usize>());
         let (blocked, blocking) = median_time(|| layers.iter().map(by_blocking).sum::<usize>());
@@ -67,7 +67,7 @@ fn main() {
         let ratio = blocking.div_duration_f64(walking);
         let overall = (blocking + translation).div_duration_f64(walking + translation);
         println!(
-            "| {spec} {command} | {walked} | {translation:.1?} | {walking:.1?} | {blocking:.1?} | {ratio:.1} | {overall:.1} | {target} |"
+            "| {spec} {command} | {walked} | {translation:.1?} | {walking:.1?} | {blocking:.1?} | {ratio:.1} | {overall:.1} |"
         );
     }
 }

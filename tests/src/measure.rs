@@ -77,10 +77,6 @@ pub fn megabytes(bytes: u64) -> String {
     format!("{} MB", figure(bytes as f64 / 1e6))
 }
 
-pub fn verdict(is_met: bool) -> &'static str {
-    if is_met { "met" } else { "**missed**" }
-}
-
 /// Starts a table whose first column is text and whose others are figures.
 pub fn print_header(titles: &[&str]) {
     println!("\n| {} |", titles.join(" | "));

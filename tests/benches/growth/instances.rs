@@ -4,11 +4,9 @@ use std::io::{BufRead, BufReader};
 use std::time::Instant;
 
 use alloy_lite::words::grouped;
-use smallscope_tests::measure::{figure, median, print_header, print_row, time, verdict};
+use smallscope_tests::measure::{figure, median, print_header, print_row, time};
+use smallscope_tests::program::Program;
 
-use crate::program::Program;
-
-const TARGET: f64 = 2.0;
 /// A command, and two endings of which the second has at least ten times the instances.
 const STEPS: [(&str, [&str; 2]); 3] = [
     ("demo list::merge_sort --scope", ["6", "7"]),
@@ -23,18 +21,17 @@ const STREAMS: [&str; 2] = [
     "gen list.als --command upTo30",
 ];
 
-pub fn print(program: &Program) {
+pub fn print(program: &Program, runs: u8) {
     print_header(&[
         "Time for each instance",
         "Instances",
         "Each",
         "Instances",
         "Each",
-        "At most twice",
     ]);
     for (line, endings) in STEPS {
         let [(few, before), (many, after)] = endings.map(|ending| {
-            let (taken, count) = program.counted(&format!("{line} {ending} --threads 1"));
+            let (taken, count) = program.counted(&format!("{line} {ending} --threads 1"), runs);
             (count, taken.as_secs_f64() * 1e6 / count as f64)
         });
         assert!(many >= 10 * few, "`{line}` grows less than tenfold");
@@ -44,7 +41,6 @@ pub fn print(program: &Program) {
             format!("{} µs", figure(before)),
             grouped(many),
             format!("{} µs", figure(after)),
-            verdict(after <= TARGET * before).to_owned(),
         ]);
     }
 
@@ -59,7 +55,7 @@ pub fn print(program: &Program) {
             });
             wait
         };
-        let wait = median((0..program.runs).map(wait));
+        let wait = median((0..runs).map(wait));
         print_row(&[format!("`{line}`"), time(wait)]);
     }
 }

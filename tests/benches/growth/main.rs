@@ -1,14 +1,13 @@
-//! How the binary's time and memory grow with threads, instances and shards.
+//! How the binary's time and memory grow with instances and shards.
 
 mod instances;
 mod memory;
-mod program;
+
 mod shards;
-mod threads;
 
 use clap::{Parser, ValueEnum};
 
-use program::Program;
+use smallscope_tests::program::Program;
 
 #[derive(Parser)]
 struct Args {
@@ -24,7 +23,6 @@ struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Table {
-    Threads,
     Instances,
     Memory,
     Shards,
@@ -32,12 +30,11 @@ enum Table {
 
 fn main() {
     let args = Args::parse();
-    let program = Program::build(args.runs);
+    let program = Program::release();
     let is_chosen = |table: &&Table| args.tables.is_empty() || args.tables.contains(table);
     for table in Table::value_variants().iter().filter(is_chosen) {
         match table {
-            Table::Threads => threads::print(&program),
-            Table::Instances => instances::print(&program),
+            Table::Instances => instances::print(&program, args.runs),
             Table::Memory => memory::print(&program),
             Table::Shards => shards::print(&program),
         }

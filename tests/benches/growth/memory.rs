@@ -4,18 +4,14 @@ use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
 use alloy_lite::words::grouped;
-use smallscope_tests::measure::{
-    Usage, megabytes, print_header, print_row, read_text, time, verdict,
-};
+use smallscope_tests::measure::{Usage, megabytes, print_header, print_row, read_text, time};
+use smallscope_tests::program::{Program, instances_in};
 
-use crate::program::{Program, instances_in};
-
-const TARGET_BYTES: u64 = 64_000_000;
-/// Long enough for `gen` to make more than the target allows, if nothing held it back.
+/// Long enough for `gen` to make hundreds of megabytes, if nothing held it back.
 const STALL: Duration = Duration::from_secs(3);
 
 pub fn print(program: &Program) {
-    print_header(&["Memory", "Instances", "Time", "Peak", "At most 64 MB"]);
+    print_header(&["Memory", "Instances", "Time", "Peak"]);
     for name in ["merge_sort", "merge_sort_reversed"] {
         let line = format!("demo list::{name} --scope 8");
         let (usage, json) = program.run(&format!("{line} --json"), read_text);
@@ -36,6 +32,5 @@ fn row(title: String, instances: u64, usage: Usage) {
         grouped(instances),
         time(usage.wall),
         megabytes(usage.peak_bytes),
-        verdict(usage.peak_bytes <= TARGET_BYTES).to_owned(),
     ]);
 }

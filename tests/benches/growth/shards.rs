@@ -1,11 +1,9 @@
 //! How evenly 16 shards share the work.
 
-use smallscope_tests::measure::{print_header, print_row, read_text, verdict};
-
-use crate::program::{Program, instances_in};
+use smallscope_tests::measure::{print_header, print_row, read_text};
+use smallscope_tests::program::{Program, instances_in};
 
 const SHARDS: usize = 16;
-const TARGET: f64 = 1.5;
 const LINES: [&str; 4] = [
     "demo list::merge_sort --scope 7",
     "demo rbtree::remove --scope 11",
@@ -18,7 +16,6 @@ pub fn print(program: &Program) {
         "Largest of 16 shards, over the mean",
         "Instances",
         "CPU time",
-        "At most 1.5",
     ]);
     for line in LINES {
         let shard = |index| {
@@ -32,7 +29,6 @@ pub fn print(program: &Program) {
             format!("`{line}`"),
             format!("{by_count:.2}"),
             format!("{by_time:.2}"),
-            verdict(by_time <= TARGET).to_owned(),
         ]);
     }
 }

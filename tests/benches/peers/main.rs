@@ -1,15 +1,13 @@
 //! smallscope against its peers. Each measurement is a whole process on one thread.
 
-mod column;
 mod tables;
 
 use std::time::Duration;
 
-use clap::{Parser, ValueEnum};
-use smallscope_tests::measure::{median, read_text, run_capped, time};
+use clap::Parser;
+use smallscope_tests::column::Column;
+use smallscope_tests::measure::{median, time};
 use smallscope_tests::workloads::{WORKLOADS, Workload};
-
-use column::Column;
 
 /// A peer that takes this long is not run again.
 const SLOW: Duration = Duration::from_secs(2);
@@ -25,15 +23,12 @@ struct Args {
     /// Stop varisat and exhaustigen after this many seconds
     #[arg(long, default_value_t = 5)]
     cap: u64,
-    /// Use this size in every row, and drop the targets
+    /// Use this size in every row
     #[arg(long, value_parser = clap::value_parser!(u8).range(1..16))]
     size: Option<u8>,
     /// Report CPU time, which a busy machine disturbs less
     #[arg(long)]
     cpu: bool,
-    /// Do the work in this process and print only the counts, as under a profiler
-    #[arg(long)]
-    here: bool,
     /// Cargo passes it.
     #[arg(long, hide = true)]
     bench: bool,
@@ -59,16 +54,9 @@ struct Row {
 }
 
 fn main() {
+    Column::serve();
     let args = Args::parse();
     let (workloads, columns) = args.selection();
-    if args.here {
-        for workload in workloads {
-            let count = |column: &Column| column.count_here(workload, args.size_of(workload));
-            let counts = columns.iter().filter_map(count);
-            counts.for_each(|count| println!("{count}"));
-        }
-        return;
-    }
     let row = |workload| args.row(workload, &columns);
     tables::print(&workloads.into_iter().map(row).collect::<Vec<Row>>());
 }
@@ -77,12 +65,12 @@ impl Args {
     fn selection(&self) -> (Vec<&'static Workload>, Vec<Column>) {
         let (mut parts, mut columns) = (Vec::new(), Vec::new());
         for filter in &self.filters {
-            match Column::from_str(filter, true) {
-                Ok(column) => columns.push(column),
-                Err(_) if WORKLOADS.iter().any(|row| row.name.contains(filter)) => {
+            match Column::named(filter) {
+                Some(column) => columns.push(column),
+                None if WORKLOADS.iter().any(|row| row.name.contains(filter)) => {
                     parts.push(filter);
                 }
-                Err(_) => {
+                None => {
                     let rows = WORKLOADS.map(|row| row.name).join(" ");
                     let columns = Column::ALL.map(Column::name).join(" ");
                     eprintln!("`{filter}` matches nothing\nrows: {rows}\ncolumns: {columns}");
@@ -123,27 +111,31 @@ impl Args {
     }
 
     fn cell(&self, workload: &Workload, column: Column) -> Cell {
-        let Some(mut command) = column.command(workload, self.size_of(workload)) else {
+        if !column.has(workload) {
             return Cell::Skipped;
-        };
+        }
         let cap = match column {
             Column::Blocking | Column::Exhaustigen => Duration::from_secs(self.cap),
             _ => Duration::MAX,
         };
         let (mut usages, mut counts) = (Vec::new(), Vec::new());
         for _ in 0..self.runs {
-            let Some((usage, output)) = run_capped(&mut command, cap, read_text) else {
+            let Some((usage, count)) = column.run(workload, self.size_of(workload), cap) else {
                 return Cell::Over(cap);
             };
-            let count = column.count_in(&output).filter(|_| usage.status.success());
-            counts.push(count.unwrap_or_else(|| panic!("{command:?} failed:\n{output}")));
+            counts.push(count);
             usages.push(usage);
             if usage.wall > SLOW && column != Column::Smallscope {
                 break;
             }
         }
         counts.dedup();
-        assert_eq!(counts.len(), 1, "{command:?} gave the counts {counts:?}");
+        assert_eq!(
+            counts.len(),
+            1,
+            "{} gave the counts {counts:?}",
+            column.name()
+        );
         let times = usages.iter().map(|usage| match self.cpu {
             true => usage.cpu,
             false => usage.wall,

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use alloy_lite::words::grouped;
-use smallscope_tests::measure::{figure, megabytes, print_header, print_row, time, verdict};
-use smallscope_tests::workloads::Target;
+use smallscope_tests::column::Column;
+use smallscope_tests::measure::{figure, megabytes, print_header, print_row, time};
 
-use crate::column::Column;
 use crate::{Cell, Row};
 
 pub fn print(rows: &[Row]) {
@@ -17,10 +16,10 @@ pub fn print(rows: &[Row]) {
         print_row(&[&[row.title(), count], &row.cells.map(time_of)[..]].concat());
     }
 
-    print_header(&[&["Time over smallscope's"], &names[1..], &["Target"]].concat());
+    print_header(&[&["Time over smallscope's"], &names[1..]].concat());
     for row in rows {
         let ratios = Column::ALL.map(|column| row.ratio(column));
-        print_row(&[&[row.title()], &ratios[1..], &[row.target()]].concat());
+        print_row(&[&[row.title()], &ratios[1..]].concat());
     }
 
     print_header(&[&["Peak memory"], &names[..]].concat());
@@ -46,7 +45,7 @@ fn memory_of(cell: Cell) -> String {
 
 impl Row {
     fn title(&self) -> String {
-        self.workload.title.replace("{}", &self.size.to_string())
+        self.workload.title_at(self.size)
     }
 
     fn time(&self, column: Column) -> Option<Duration> {
@@ -61,26 +60,6 @@ impl Row {
             (Cell::Done { time, .. }, Some(ours)) => figure(time.div_duration_f64(ours)),
             (Cell::Over(cap), Some(ours)) => format!("over {}", figure(cap.div_duration_f64(ours))),
             _ => String::new(),
-        }
-    }
-
-    fn target(&self) -> String {
-        let ratio = |slow, fast| Some(self.time(slow)?.div_duration_f64(self.time(fast)?));
-        let target = self.workload.target;
-        match target.filter(|_| self.size == self.workload.size) {
-            None => String::new(),
-            Some(Target::AheadOfKorat(least)) => {
-                let outcome = ratio(Column::Korat, Column::Smallscope)
-                    .map_or("not measured", |ratio| verdict(ratio >= least));
-                format!("Korat at least {least}: {outcome}")
-            }
-            Some(Target::NearGenerator(most)) => {
-                let outcome = ratio(Column::Smallscope, Column::Generator)
-                    .map_or("not measured".to_owned(), |ratio| {
-                        format!("{}, {}", figure(ratio), verdict(ratio <= most))
-                    });
-                format!("At most {most} times the generator: {outcome}")
-            }
         }
     }
 }

@@ -5,13 +5,12 @@ use std::slice::Iter;
 use smallscope::Relational;
 
 use super::shapes::{Step, any_shape, for_each_shape};
-use super::{KoratExample, Target, Workload, inputs};
+use super::{KoratExample, Workload, inputs};
 
 pub const WORKLOAD: Workload = Workload {
     name: "binary_tree",
     title: "Binary trees, {} nodes",
     size: 12,
-    target: Some(Target::AheadOfKorat(100.0)),
     korat: Some(KoratExample {
         class: "binarytree.BinaryTree",
         bounds: |n| vec![n],

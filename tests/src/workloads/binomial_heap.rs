@@ -5,13 +5,12 @@ use std::ptr::NonNull;
 use smallscope::Relational;
 
 use super::forests::{Parents, for_each_heap_order, is_heap_order};
-use super::{KoratExample, Target, Workload, allocate, any_word, inputs};
+use super::{KoratExample, Workload, allocate, any_word, inputs};
 
 pub const WORKLOAD: Workload = Workload {
     name: "binomial_heap",
     title: "Binomial heaps, up to {} nodes",
     size: 7,
-    target: Some(Target::AheadOfKorat(10.0)),
     korat: Some(KoratExample {
         class: "binheap.BinomialHeap",
         bounds: |n| vec![n],

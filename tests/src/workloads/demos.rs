@@ -9,14 +9,13 @@ use smallscope_subjects::rbtree::Tree;
 use smallscope_translate::Problem;
 
 use super::shapes::{Step, any_shape, for_each_red_black, is_increasing, is_red_black};
-use super::{Posed, Tally, Target, Workload, any_word, for_each_word};
+use super::{Posed, Tally, Workload, any_word, for_each_word};
 use crate::engine::problem_of;
 
 pub const MERGE_SORT: Workload = Workload {
     name: "merge_sort",
     title: "`demo list::merge_sort --scope {}`",
     size: 7,
-    target: Some(Target::NearGenerator(4.0)),
     korat: None,
     ours: |scope| {
         Box::new(PosedDemo {
@@ -42,7 +41,6 @@ pub const REMOVE: Workload = Workload {
     name: "rbtree_remove",
     title: "`demo rbtree::remove --scope {}`",
     size: 10,
-    target: Some(Target::NearGenerator(10.0)),
     korat: None,
     ours: |scope| {
         Box::new(PosedDemo {

@@ -2,13 +2,12 @@
 
 use smallscope::Relational;
 
-use super::{KoratExample, Tally, Target, Workload, any_word, for_each_word, inputs};
+use super::{KoratExample, Tally, Workload, any_word, for_each_word, inputs};
 
 pub const WORKLOAD: Workload = Workload {
     name: "disjoint_sets",
     title: "Disjoint sets, up to {} elements",
     size: 5,
-    target: Some(Target::AheadOfKorat(10.0)),
     korat: Some(KoratExample {
         class: "disjset.DisjSet",
         bounds: |n| vec![n],

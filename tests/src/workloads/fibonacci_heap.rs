@@ -5,13 +5,12 @@ use std::ptr::NonNull;
 use smallscope::Relational;
 
 use super::forests::{Parents, for_each_heap_order, is_heap_order};
-use super::{KoratExample, Tally, Target, Workload, allocate, any_word, for_each_word, inputs};
+use super::{KoratExample, Tally, Workload, allocate, any_word, for_each_word, inputs};
 
 pub const WORKLOAD: Workload = Workload {
     name: "fibonacci_heap",
     title: "Fibonacci heaps, up to {} nodes",
     size: 5,
-    target: Some(Target::AheadOfKorat(10.0)),
     korat: Some(KoratExample {
         class: "fibheap.FibonacciHeap",
         bounds: |n| vec![n],

@@ -3,13 +3,12 @@
 use smallscope::Relational;
 
 use super::forests::{for_each_heap_order, is_heap_order};
-use super::{KoratExample, Target, Workload, any_word, inputs};
+use super::{KoratExample, Workload, any_word, inputs};
 
 pub const WORKLOAD: Workload = Workload {
     name: "heap_array",
     title: "Heap arrays, up to {} cells",
     size: 8,
-    target: Some(Target::AheadOfKorat(10.0)),
     korat: Some(KoratExample {
         class: "heaparray.HeapArray",
         bounds: |n| vec![n],

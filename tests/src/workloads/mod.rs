@@ -52,21 +52,13 @@ pub struct Workload {
     /// `{}` stands for the size.
     pub title: &'static str,
     pub size: usize,
-    pub target: Option<Target>,
+
     pub korat: Option<KoratExample>,
     pub ours: fn(usize) -> Box<dyn Posed>,
     /// With exhaustigen: one candidate, which is tallied if it is valid.
     pub candidate: fn(usize, &mut Gen, &mut Tally),
     /// With a generator of valid plans only.
     pub generate: fn(usize, &mut Tally),
-}
-
-#[derive(Clone, Copy)]
-pub enum Target {
-    /// At least this many times as fast as Korat.
-    AheadOfKorat(f64),
-    /// At most this many times as slow as the hand-written generator.
-    NearGenerator(f64),
 }
 
 pub struct KoratExample {
@@ -108,8 +100,9 @@ impl<T: Relational> Structures<T> {
 impl<T: Relational> Posed for Structures<T> {
     fn run(self: Box<Self>) -> u64 {
         let mut tally = Tally::default();
-        let take = |input: Result<T, _>| tally.take(input.unwrap_or_else(|why| panic!("{why}")));
-        self.inputs.into_iter().for_each(take);
+        for input in self.inputs {
+            tally.take(input.unwrap_or_else(|why| panic!("{why}")));
+        }
         tally.0
     }
 
@@ -131,6 +124,15 @@ impl Tally {
 }
 
 impl Workload {
+    pub fn named(name: &str) -> &'static Self {
+        let found = WORKLOADS.iter().find(|workload| workload.name == name);
+        found.unwrap_or_else(|| panic!("no workload is named `{name}`"))
+    }
+
+    pub fn title_at(&self, size: usize) -> String {
+        self.title.replace("{}", &size.to_string())
+    }
+
     pub fn by_smallscope(&self, size: usize) -> u64 {
         (self.ours)(size).run()
     }

@@ -6,13 +6,12 @@ use std::slice::Iter;
 use smallscope::Relational;
 
 use super::shapes::{Step, any_shape, for_each_red_black, is_increasing, is_red_black};
-use super::{KoratExample, Target, Workload, allocate, any_word, inputs};
+use super::{KoratExample, Workload, allocate, any_word, inputs};
 
 pub const WORKLOAD: Workload = Workload {
     name: "red_black_tree",
     title: "Red-black trees, {} nodes",
     size: 11,
-    target: Some(Target::AheadOfKorat(300.0)),
     korat: Some(KoratExample {
         class: "redblacktree.RedBlackTree",
         bounds: |n| vec![n],

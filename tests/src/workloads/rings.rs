@@ -5,14 +5,13 @@ use std::rc::Rc;
 
 use smallscope::Relational;
 
-use super::{KoratExample, Tally, Target, Workload, allocate, any_word, for_each_word, inputs};
+use super::{KoratExample, Tally, Workload, allocate, any_word, for_each_word, inputs};
 
 /// In a plan, 0 stands for no element, and the objects are numbered as they first occur.
 pub const DOUBLY_LINKED_LIST: Workload = Workload {
     name: "doubly_linked_list",
     title: "Doubly linked lists, up to {} entries",
     size: 10,
-    target: Some(Target::AheadOfKorat(10.0)),
     korat: Some(KoratExample {
         class: "doublylinkedlist.DoublyLinkedList",
         bounds: |n| vec![0, n, n, n],
@@ -36,7 +35,6 @@ pub const SORTED_LIST: Workload = Workload {
     name: "sorted_list",
     title: "Sorted lists, up to {} items",
     size: 9,
-    target: Some(Target::AheadOfKorat(10.0)),
     korat: Some(KoratExample {
         class: "sortedlist.SortedList",
         bounds: |n| vec![0, n, n + 1, n],

@@ -5,13 +5,12 @@ use std::slice::Iter;
 use smallscope::Relational;
 
 use super::shapes::{Step, any_shape, for_each_shape, is_increasing};
-use super::{KoratExample, Target, Workload, any_word, inputs};
+use super::{KoratExample, Workload, any_word, inputs};
 
 pub const WORKLOAD: Workload = Workload {
     name: "search_tree",
     title: "Search trees, {} nodes",
     size: 9,
-    target: Some(Target::AheadOfKorat(100.0)),
     korat: Some(KoratExample {
         class: "searchtree.SearchTree",
         bounds: |n| vec![n],

@@ -1,21 +1,32 @@
-//! The release build of the binary.
+//! A build of the binary.
 
 use std::path::PathBuf;
 use std::process::{ChildStdout, Command};
 use std::time::Duration;
 
 use serde_json::Value;
-use smallscope_tests::measure::{Usage, median, read_text, run_capped};
 
-pub struct Program {
-    path: PathBuf,
-    pub runs: u8,
-}
+use crate::measure::{Usage, median, read_text, run_capped};
+
+pub struct Program(pub PathBuf);
 
 impl Program {
-    pub fn build(runs: u8) -> Self {
+    pub fn release() -> Self {
+        Self::build(&["--release"])
+    }
+
+    /// With no crate optimised, as in a user's `cargo test`.
+    pub fn unoptimised() -> Self {
+        Self::build(&[
+            "--profile=unoptimised",
+            "--config=profile.unoptimised.inherits='dev'",
+            "--config=profile.unoptimised.package.smallscope-translate.opt-level=0",
+        ])
+    }
+
+    fn build(profile: &[&str]) -> Self {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--release", "-p", "smallscope-cli"]);
+        cargo.args(["build", "-p", "smallscope-cli"]).args(profile);
         cargo.arg("--message-format=json-render-diagnostics");
         let (usage, output) = run_capped(&mut cargo, Duration::MAX, read_text).expect("no cap");
         assert!(usage.status.success(), "the binary does not build");
@@ -24,8 +35,7 @@ impl Program {
             Some(PathBuf::from(message["executable"].as_str()?))
         };
         let path = output.lines().rev().find_map(executable);
-        let path = path.expect("Cargo names the binary");
-        Self { path, runs }
+        Self(path.expect("Cargo names the binary"))
     }
 
     /// One run in `tests/specs`, which may find a counterexample.
@@ -34,7 +44,7 @@ impl Program {
         line: &str,
         read: impl FnOnce(ChildStdout) -> T + Send,
     ) -> (Usage, T) {
-        let mut command = Command::new(&self.path);
+        let mut command = Command::new(&self.0);
         command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/specs"));
         command.args(line.split_whitespace());
         let (usage, output) = run_capped(&mut command, Duration::MAX, read).expect("no cap");
@@ -44,9 +54,9 @@ impl Program {
     }
 
     /// The median time of a `count` or a `demo`, and the number of its instances.
-    pub fn counted(&self, line: &str) -> (Duration, u64) {
+    pub fn counted(&self, line: &str, runs: u8) -> (Duration, u64) {
         let line = format!("{line} --json");
-        let runs: Vec<_> = (0..self.runs).map(|_| self.run(&line, read_text)).collect();
+        let runs: Vec<_> = (0..runs).map(|_| self.run(&line, read_text)).collect();
         let time = median(runs.iter().map(|(usage, _)| usage.wall));
         (time, instances_in(&runs[0].1))
     }
