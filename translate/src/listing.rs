@@ -5,11 +5,16 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use alloy_lite::Diagnostic;
 
 use crate::error::Error;
-use crate::{Cube, Enumeration, Interrupt, Layer, Problem, Solution, Walker, in_order};
+use crate::{
+    Cube, Enumeration, Interrupt, Layer, Lookahead, Outbox, Problem, Solution, Walker, in_order,
+};
 
 /// Shards must agree on the split, so it cannot depend on the machine.
 const CUBES_FOR_SHARDS: usize = 4096;
-const CUBES_PER_THREAD: usize = 1024;
+const CUBES_PER_THREAD: usize = 16;
+/// Batches wait in memory for their turn, so the threads must stay close together. A progress bar
+/// needs small steps too.
+const SMALL_CUBES_PER_THREAD: usize = 1024;
 const INSTANCES_PER_PROGRESS: u64 = 1 << 16;
 
 /// Work done since the last report.
@@ -87,7 +92,16 @@ impl Tally {
 struct Message<B> {
     batch: B,
     instances: u64,
-    ends_cube: bool,
+    cube: usize,
+    /// Whether an interrupt ended its job. Going on would leave a gap in the output.
+    is_cut_short: bool,
+}
+
+/// A cube that this run takes, or a share of one.
+struct Job {
+    cube: usize,
+    parts: Vec<Cube>,
+    is_first_share: bool,
 }
 
 impl Listing<'_> {
@@ -105,8 +119,11 @@ impl Listing<'_> {
     ) -> Result<Tally, Diagnostic> {
         let mut tally = Tally::default();
         let listed = Enumeration::new(problem).and_then(|enumeration| {
-            for size in enumeration.sizes() {
-                let part = Part::new(self, enumeration.layer(size, self.interrupt)?, size)?;
+            let sizes = enumeration.sizes();
+            let mut layers = Lookahead::new(enumeration, self.threads);
+            for size in sizes {
+                let layer = layers.layer(size, self.interrupt)?;
+                let part = Part::new(self, layer, size, size_of::<S::Batch>() > 0)?;
                 if !part.walk(sink, &mut receive, &mut tally) {
                     return Err(Error::Interrupted);
                 }
@@ -131,11 +148,19 @@ struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    fn new(listing: &'a Listing<'a>, layer: Layer, size: usize) -> Result<Self, Error> {
+    fn new(
+        listing: &'a Listing<'a>,
+        layer: Layer,
+        size: usize,
+        has_batches: bool,
+    ) -> Result<Self, Error> {
         let threads = listing.threads;
         let wanted = match listing.shard {
             Some(_) => CUBES_FOR_SHARDS,
             None if threads == 1 && listing.on_progress.is_none() => 1,
+            None if has_batches || listing.on_progress.is_some() => {
+                SMALL_CUBES_PER_THREAD * threads.min(64)
+            }
             None => CUBES_PER_THREAD * threads.min(64),
         };
         let cubes = layer.cubes(wanted, listing.interrupt)?;
@@ -161,24 +186,27 @@ impl<'a> Part<'a> {
         tally: &mut Tally,
     ) -> bool {
         let mut counts = vec![0; self.cubes.len()];
-        let mut ended = 0;
-        let _ = in_order(
-            self.cubes.len(),
+        let jobs = self.cubes.iter().enumerate().map(|(cube, whole)| Job {
+            cube,
+            parts: vec![whole.clone()],
+            is_first_share: true,
+        });
+        let flow = in_order(
+            jobs.collect(),
             self.listing.threads,
             || (self.layer.walker(), sink.adder(&self.layer, self.size)),
-            |(walker, add), job, send| self.walk_cube(walker, add, job, send),
-            |job, message| {
-                // An earlier cube was interrupted: going on would leave a gap in the output.
-                if job > ended {
-                    return Break(());
-                }
-                counts[job] += message.instances;
+            |(walker, add), job, outbox| self.run(walker, add, &job, outbox),
+            |message| {
+                counts[message.cube] += message.instances;
                 receive(message.batch)?;
-                ended += usize::from(message.ends_cube);
-                Continue(())
+                if message.is_cut_short {
+                    Break(())
+                } else {
+                    Continue(())
+                }
             },
         );
-        if ended < self.cubes.len() {
+        if flow.is_break() {
             tally.partial = counts.iter().sum();
             return false;
         }
@@ -190,34 +218,49 @@ impl<'a> Part<'a> {
         true
     }
 
-    fn walk_cube<B: Default>(
+    /// Returns the shares of the job that it leaves to a thread that has run dry.
+    fn run<B: Default>(
         &self,
         walker: &mut Walker,
         add: &mut impl FnMut(&Solution, &mut B) -> bool,
-        job: usize,
-        send: &mut dyn FnMut(Message<B>) -> ControlFlow<()>,
-    ) {
-        let (mut batch, mut seen, mut sent) = (B::default(), 0, 0);
-        let walked = walker.walk(&self.cubes[job], self.listing.interrupt, |solution| {
+        job: &Job,
+        outbox: &mut Outbox<Message<B>>,
+    ) -> Vec<Job> {
+        let (mut batch, mut seen, mut sent, mut shares) = (B::default(), 0, 0, None);
+        let mut visit = |solution: &Solution| {
             seen += 1;
             if seen % INSTANCES_PER_PROGRESS == 0 {
                 self.report(0, INSTANCES_PER_PROGRESS);
             }
-            if !add(solution, &mut batch) {
-                return Continue(());
+            if add(solution, &mut batch) {
+                outbox.send(Message {
+                    batch: std::mem::take(&mut batch),
+                    instances: seen - std::mem::replace(&mut sent, seen),
+                    cube: job.cube,
+                    is_cut_short: false,
+                })?;
             }
-            send(Message {
-                batch: std::mem::take(&mut batch),
-                instances: seen - std::mem::replace(&mut sent, seen),
-                ends_cube: false,
-            })
-        });
-        self.report(1, seen % INSTANCES_PER_PROGRESS);
-        let _ = send(Message {
+            if outbox.should_share() {
+                shares = Some(self.layer.shares_after(&job.parts, solution.options()));
+                return Break(());
+            }
+            Continue(())
+        };
+        let is_whole = (job.parts.iter())
+            .all(|part| walker.walk(part, self.listing.interrupt, &mut visit) == Ok(Continue(())));
+        self.report(job.is_first_share.into(), seen % INSTANCES_PER_PROGRESS);
+        let _ = outbox.send(Message {
             batch,
             instances: seen - sent,
-            ends_cube: walked == Ok(Continue(())),
+            cube: job.cube,
+            is_cut_short: !is_whole && shares.is_none(),
         });
+        let share = |parts| Job {
+            cube: job.cube,
+            parts,
+            is_first_share: false,
+        };
+        shares.into_iter().flatten().map(share).collect()
     }
 
     fn report(&self, new_cubes: usize, new_instances: u64) {

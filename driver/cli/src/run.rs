@@ -40,11 +40,14 @@ pub fn execute(args: &Args) -> Outcome {
     let wait_for = |job: usize| Progress::start(&commands.get(job)?.to_string());
     let (mut exit, mut printed, mut progress) = (Exit::Held, Ok(()), wait_for(0));
     let _ = in_order(
-        commands.len(),
+        (0..commands.len()).collect(),
         args.common.threads(),
         || (),
-        |(), job, send| _ = send(Answer::find(&commands[job], &interrupt)),
-        |job, answer| {
+        |(), job: usize, outbox| {
+            let _ = outbox.send((job, Answer::find(&commands[job], &interrupt)));
+            Vec::new()
+        },
+        |(job, answer)| {
             drop(progress.take());
             exit = exit.max(answer.exit());
             printed = answer.print(args.common.json);

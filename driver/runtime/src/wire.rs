@@ -56,6 +56,7 @@ macro_rules! numbers {
 }
 
 numbers! {
+    u8: |int: i128| int.try_into().ok();
     u32: |int: i128| int.try_into().ok();
     u64: |int: i128| int.try_into().ok();
     usize: |int: i128| int.try_into().ok();

@@ -18,13 +18,16 @@ use crate::session::Search;
 use crate::stop::Stop;
 use crate::supervise::{Limits, Mode, Supervisor, supervise};
 
-/// Many small cubes even out the workers' and shards' loads.
+/// Many small cubes even out the shards' loads.
 const CUBES_PER_SHARE: usize = 32;
+/// A cube is shared out again when a worker runs dry, but only at one of its inputs, so these even
+/// out the long searches between inputs.
+const CUBES_PER_THREAD: usize = 16;
 const MAX_CUBES: usize = 1 << 16;
 /// The samples of a batch are alike, so after this many the rest would be too costly to judge too.
 const UNJUDGED_SAMPLES: u64 = 3;
 const INJECTIONS_OF_A_SAMPLE: u64 = 3;
-/// After a size that was this quick, the next is not worth a second worker.
+/// After a size that was this quick, the next starts as one cube, on one worker.
 const QUICK: Duration = Duration::from_millis(5);
 
 pub(super) struct Batches<'a> {
@@ -94,13 +97,12 @@ impl<'a> Batches<'a> {
         };
         let options = self.task.options;
         let is_small = self.was_quick && sized.size < search.meter.largest_size();
-        let threads = if is_small { 1 } else { options.thread_count() };
+        let threads = options.thread_count();
         // Shards must agree on the cubes, so theirs cannot depend on the threads.
-        let cubes = match (options.shard, threads) {
-            (None, 1) => 1,
-            (shard, _) => {
-                (shard.map_or(threads, |shard| shard.count)).saturating_mul(CUBES_PER_SHARE)
-            }
+        let cubes = match options.shard {
+            Some(shard) => shard.count.saturating_mul(CUBES_PER_SHARE),
+            None if is_small || threads == 1 => 1,
+            None => threads.saturating_mul(CUBES_PER_THREAD),
         };
         let started = Instant::now();
         let stream = LayerStream::new(plan, layer, cubes.min(MAX_CUBES), search.interrupt)?;

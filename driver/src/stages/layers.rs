@@ -5,19 +5,19 @@ use std::time::Duration;
 
 use smallscope_plan::{Heaps, Meanings, Plan};
 use smallscope_runtime::Wire;
-use smallscope_translate::{self as translate, Cube, Enumeration, Interrupt, Layer};
+use smallscope_translate::{self as translate, Cube, Enumeration, Interrupt, Layer, Lookahead};
 
-use super::runner::{Reader, Stream};
+use super::runner::{Reader, Stream, Walked};
 use crate::sampling::Ceilings;
 use crate::stop::Stop;
 
 /// How long an estimate may hold the run up.
 const ESTIMATE_TIME: Duration = Duration::from_secs(3);
 
-/// Translates each size when it is asked for.
+/// Translates each size, and counts its inputs.
 pub(super) struct Layers<'p> {
     plan: &'p Plan,
-    enumeration: Enumeration,
+    translations: Lookahead,
     pub sizes: RangeInclusive<usize>,
     /// No larger size has an input.
     ceiling: Option<usize>,
@@ -40,12 +40,17 @@ pub(super) struct Fitting {
 
 impl<'p> Layers<'p> {
     pub fn new(plan: &'p Plan) -> Result<Self, Stop> {
+        Self::on_threads(plan, 1)
+    }
+
+    /// With several threads, the next sizes are translated before they are asked for.
+    pub fn on_threads(plan: &'p Plan, threads: usize) -> Result<Self, Stop> {
         let enumeration = Enumeration::new(plan.problem.clone());
         let enumeration = enumeration.map_err(|error| Stop::of(plan, error))?;
         Ok(Self {
             plan,
             sizes: enumeration.sizes(),
-            enumeration,
+            translations: Lookahead::new(enumeration, threads),
             ceiling: None,
         })
     }
@@ -57,14 +62,14 @@ impl<'p> Layers<'p> {
         };
         let (mut layer, mut count) = (None, 0);
         if self.ceiling.is_none_or(|ceiling| size <= ceiling) {
-            let counted = self.enumeration.layer(size, interrupt).and_then(|own| {
+            let counted = self.translations.layer(size, interrupt).and_then(|own| {
                 count = count_up_to(&own, limit, interrupt)?;
                 Ok(own)
             });
             layer = Some(counted.map_err(|error| Stop::of(self.plan, error))?);
         }
         if count == 0 && self.ceiling.is_none() && size >= self.plan.least_size() {
-            self.ceiling = self.enumeration.ceiling(size, interrupt);
+            self.ceiling = self.translations.enumeration.ceiling(size, interrupt);
         }
         let layer = layer.filter(|_| count > 0);
         Ok(Some(SizedLayer { size, layer, count }))
@@ -149,23 +154,50 @@ impl<'a> LayerStream<'a> {
             interrupt,
         })
     }
+
+    fn decode(&self, mut batch: &[u8]) -> (usize, Vec<Cube>) {
+        let number = usize::decode(&mut batch).unwrap_or_default();
+        if batch.is_empty() {
+            return (number, vec![self.cubes[number].clone()]);
+        }
+        let codes = std::iter::from_fn(|| Vec::<usize>::decode(&mut batch));
+        (number, codes.map(|own| Cube::from_codes(&own)).collect())
+    }
 }
 
-/// A batch is the number of a cube.
+/// A batch is the number of a cube. For a share of that cube, the share's own cubes follow.
 impl Stream for LayerStream<'_> {
     fn reader<'a>(&'a self, _: &'a Ceilings) -> Reader<'a> {
         let (mut walker, mut heaps) = (self.layer.walker(), Heaps::new(&self.meanings));
-        Box::new(move |mut batch, visit| {
-            let cube = &self.cubes[usize::decode(&mut batch).unwrap_or_default()];
-            let walked = walker.walk(cube, self.interrupt, |solution| {
-                heaps.of(solution);
-                let (input, revision) = heaps.last();
-                visit(input, Some(revision)).map_continue(drop)
-            });
-            match walked.map_err(|error| Stop::of(self.plan, error)) {
-                Ok(_) | Err(Stop::Interrupted) => Ok(()),
-                Err(Stop::Error(error)) => Err(error),
+        Box::new(move |batch, visit| {
+            for cube in self.decode(batch).1 {
+                let walked = walker.walk(&cube, self.interrupt, |solution| {
+                    heaps.of(solution);
+                    let ((input, revision), options) = (heaps.last(), solution.options());
+                    match visit(input, Some(&Walked { revision, options })) {
+                        ControlFlow::Continue(_) => ControlFlow::Continue(()),
+                        ControlFlow::Break(()) => ControlFlow::Break(()),
+                    }
+                });
+                match walked.map_err(|error| Stop::of(self.plan, error)) {
+                    Ok(ControlFlow::Continue(())) => {}
+                    Ok(ControlFlow::Break(())) | Err(Stop::Interrupted) => break,
+                    Err(Stop::Error(error)) => return Err(error),
+                }
             }
+            Ok(())
         })
+    }
+
+    fn shares_after(&self, batch: &[u8], input: &Walked) -> Option<Vec<Vec<u8>>> {
+        let (number, cubes) = self.decode(batch);
+        let encode = |share: &Vec<Cube>| {
+            let mut bytes = Vec::new();
+            number.encode(&mut bytes);
+            (share.iter()).for_each(|cube| cube.to_codes().encode(&mut bytes));
+            bytes
+        };
+        let shares = self.layer.shares_after(&cubes, input.options);
+        Some(shares.iter().map(encode).collect())
     }
 }

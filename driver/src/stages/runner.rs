@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use smallscope_plan::{Error, GuardSet, Plan, Revision};
 use smallscope_runtime::{Heap, Wire};
@@ -16,6 +17,8 @@ use crate::supervise::{Beacon, Job, Outcomes, Work, Worker, is_exhaustion, wire_
 
 /// Beyond the scope, an input that takes the evaluator more steps than this is too costly to judge.
 const JUDGING_STEPS: u64 = 50_000;
+/// A younger job is not worth the cost of sharing it, which may be that of a new worker.
+const SHARE_AFTER: Duration = Duration::from_millis(2);
 
 /// A source of inputs, which come in batches. A batch is named by some bytes.
 pub(crate) trait Stream: Sync {
@@ -27,12 +30,26 @@ pub(crate) trait Stream: Sync {
     fn is_guided(&self, _batch: &[u8]) -> bool {
         false
     }
+
+    /// Batches that hold, in order, the inputs of `batch` after this one. `None` if it cannot be
+    /// shared out.
+    fn shares_after(&self, _batch: &[u8], _input: &Walked) -> Option<Vec<Vec<u8>>> {
+        None
+    }
 }
 
-/// Gives the visitor the inputs of a batch, in order. With each comes how it differs from the last,
-/// if that is known. The visitor says whether the heap was a valid input.
+/// What is known of an input that a walk has found.
+pub(crate) struct Walked<'a> {
+    /// How it differs from the last.
+    pub revision: &'a Revision,
+    /// Its place in the walk.
+    pub options: &'a [u32],
+}
+
+/// Gives the visitor the inputs of a batch, in order. The visitor says whether the heap was a
+/// valid input.
 pub(crate) type Reader<'a> = Box<dyn FnMut(&[u8], Visit) -> Result<(), Error> + 'a>;
-pub(crate) type Visit<'v> = &'v mut dyn FnMut(&Heap, Option<&Revision>) -> ControlFlow<(), bool>;
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(&Heap, Option<&Walked>) -> ControlFlow<(), bool>;
 
 /// The stream whose batches are the inputs themselves.
 pub(crate) struct Listed;
@@ -99,6 +116,8 @@ pub(crate) struct Results {
     pub each: Vec<Option<Failed>>,
     /// The input that exhausted the short limits. The batch was left there.
     pub costly: Option<Costly>,
+    /// The rest of a batch that was left for workers that had run dry.
+    shares: Vec<Vec<u8>>,
     room: usize,
     is_final: bool,
 }
@@ -118,7 +137,7 @@ pub(crate) struct Costly {
 wire_struct! {
     Results {
         inputs, failed, skipped, assumed, unjudged, first_unjudged, guards_met, failures, causes,
-        each, costly, room, is_final
+        each, costly, shares, room, is_final
     }
     Cause { name, failed, first }
     Costly { position, input, incident }
@@ -156,7 +175,8 @@ impl Outcomes for Results {
         self.first_unjudged = self.first_unjudged.take().or(later.first_unjudged);
         self.guards_met |= later.guards_met;
         self.failures.extend(later.failures);
-        self.failures.truncate(later.room);
+        self.room = self.room.max(later.room);
+        self.failures.truncate(self.room);
         for cause in later.causes {
             match self.causes.iter_mut().find(|own| own.name == cause.name) {
                 Some(own) => own.failed += cause.failed,
@@ -164,7 +184,7 @@ impl Outcomes for Results {
             }
         }
         self.each.extend(later.each);
-        (self.costly, self.room, self.is_final) = (later.costly, later.room, later.is_final);
+        (self.costly, self.is_final) = (later.costly, later.is_final);
     }
 
     fn has_failure(&self) -> bool {
@@ -173,6 +193,10 @@ impl Outcomes for Results {
 
     fn is_final(&self) -> bool {
         self.is_final
+    }
+
+    fn take_shares(&mut self) -> Vec<Vec<u8>> {
+        std::mem::take(&mut self.shares)
     }
 }
 
@@ -201,7 +225,12 @@ impl Work<Results> for Runner<'_> {
                 Detail::EachInput => 0,
             };
             let is_guided = self.stream.is_guided(batch);
-            read(batch, &mut |before, revision| {
+            let mut share_from = Some(Instant::now() + SHARE_AFTER);
+            read(batch, &mut |before, walked| {
+                let revision = match walked {
+                    Some(walked) => Some(walked.revision),
+                    None => None,
+                };
                 if beacon.must_stop() || self.interrupt.is_raised() {
                     return ControlFlow::Break(());
                 }
@@ -224,10 +253,19 @@ impl Work<Results> for Runner<'_> {
                 position += 1;
                 let is_over =
                     trial.results.is_final || trial.results.unjudged == self.most_unjudged;
-                match position == job.end || is_over || outcome.is_err() {
-                    true => ControlFlow::Break(()),
-                    false => ControlFlow::Continue(trial.was_valid),
+                if position == job.end || is_over || outcome.is_err() {
+                    return ControlFlow::Break(());
                 }
+                if beacon.should_share()
+                    && position > job.start
+                    && share_from.take_if(|from| *from <= Instant::now()).is_some()
+                    && let Some(shares) =
+                        walked.and_then(|own| self.stream.shares_after(batch, own))
+                {
+                    trial.results.shares = shares;
+                    return ControlFlow::Break(());
+                }
+                ControlFlow::Continue(trial.was_valid)
             })?;
             trial.results.guards_met = trial.judge.as_ref().map_or(0, Judge::guards_met);
             let results = std::mem::take(&mut trial.results);

@@ -23,7 +23,12 @@ const DEFAULT_CLAUSES: usize = 30_000;
 pub(super) fn run(task: &Task, prepared: &mut Prepared, search: &mut Search) -> Result<(), Stop> {
     let plan = &*Rc::clone(&prepared.plan);
     let mut translated = prepared.fitting.take().map(|own| own.layers.into_iter());
-    let mut layers = Layers::new(plan)?;
+    let threads = if translated.is_some() {
+        1
+    } else {
+        task.options.thread_count()
+    };
+    let mut layers = Layers::on_threads(plan, threads)?;
     let (largest_size, least_size) = (*layers.sizes.end(), plan.least_size());
     let (mut count, estimate) = (0, || layers::estimate(plan));
     let mut batches = Batches::of_the_scope(task, prepared, &estimate);

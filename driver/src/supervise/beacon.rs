@@ -23,6 +23,8 @@ pub(crate) struct Beacon {
     phase: AtomicU8,
     /// Set by the parent, to have the worker reply with what it has.
     pub(super) must_stop: AtomicBool,
+    /// Set by the parent when another worker has run dry.
+    pub(super) should_share: AtomicBool,
     pub(super) last_words: LastWords,
 }
 
@@ -66,6 +68,11 @@ impl Beacon {
     }
 
     #[inline(always)]
+    pub fn should_share(&self) -> bool {
+        self.should_share.load(Relaxed)
+    }
+
+    #[inline(always)]
     pub fn must_stop(&self) -> bool {
         self.must_stop.load(Relaxed)
     }
@@ -78,6 +85,7 @@ impl Beacon {
     pub(super) fn reset(&self) {
         self.position.store(0, Relaxed);
         self.must_stop.store(false, Relaxed);
+        self.should_share.store(false, Relaxed);
         self.begin_step(0);
         self.enter(None);
     }

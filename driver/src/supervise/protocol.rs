@@ -57,6 +57,12 @@ pub(crate) trait Outcomes: Wire + Default {
 
     /// Whether the rest of the batch is not to be run.
     fn is_final(&self) -> bool;
+
+    /// Of a job that ended early because [it should share](Beacon::should_share): the batches that
+    /// hold the rest of its inputs, in order.
+    fn take_shares(&mut self) -> Vec<Vec<u8>> {
+        Vec::new()
+    }
 }
 
 /// The inputs of a batch at the positions `start..end`.

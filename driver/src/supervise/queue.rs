@@ -1,5 +1,5 @@
-//! Sharing batches out to workers, handing their outcomes back in order, and going on from the
-//! input at which a worker dies.
+//! Sharing batches out to workers, and again when one runs dry; handing their outcomes back in
+//! order; and going on from the input at which a worker dies.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -50,6 +50,8 @@ struct Task<O> {
     false_starts: usize,
     /// The inputs before this position have been counted as progress.
     counted: u64,
+    /// Whether its batch is part of the rest of the task before it.
+    is_share: bool,
 }
 
 enum Step {
@@ -80,15 +82,7 @@ impl<'a, O: Outcomes> Supervisor<'a, O> {
 
     /// Queues the inputs of `batch` from the position `start` on.
     pub fn submit(&mut self, batch: Vec<u8>, start: u64, mode: Mode) {
-        self.tasks.push_back(Task {
-            batch,
-            mode,
-            steps: vec![Step::Run(start..u64::MAX)],
-            worker: None,
-            outcomes: O::default(),
-            false_starts: 0,
-            counted: start,
-        });
+        self.tasks.push_back(Task::new(batch, start, mode));
     }
 
     /// The outcomes of the oldest batch, or `None` if there is none. After an interrupt they are
@@ -96,6 +90,20 @@ impl<'a, O: Outcomes> Supervisor<'a, O> {
     ///
     /// `progress` is told every tick how many more inputs were begun.
     pub fn next(&mut self, progress: &mut dyn FnMut(u64)) -> Result<Option<O>, Error> {
+        let Some(mut outcomes) = self.next_task(progress)? else {
+            return Ok(None);
+        };
+        while self.tasks.front().is_some_and(|task| task.is_share) {
+            if outcomes.is_final() || self.interrupt.is_raised() {
+                let _ = self.tasks.pop_front().map(|task| self.end(task));
+            } else if let Some(later) = self.next_task(progress)? {
+                outcomes.append(later);
+            }
+        }
+        Ok(Some(outcomes))
+    }
+
+    fn next_task(&mut self, progress: &mut dyn FnMut(u64)) -> Result<Option<O>, Error> {
         let mut told_at: Option<Instant> = None;
         while (self.tasks.front()).is_some_and(|task| !task.steps.is_empty()) {
             if !self.interrupt.is_raised() {
@@ -155,7 +163,7 @@ impl<'a, O: Outcomes> Supervisor<'a, O> {
         for index in 0..self.tasks.len().min(BATCHES_AHEAD) {
             let task = &self.tasks[index];
             if self.idle.is_empty() || task.outcomes.is_final() {
-                break;
+                return Ok(());
             }
             let (None, Some(step)) = (task.worker, task.steps.last()) else {
                 continue;
@@ -181,6 +189,15 @@ impl<'a, O: Outcomes> Supervisor<'a, O> {
             self.pool.send(worker, request, time, job.memory_limit)?;
             self.tasks[index].worker = self.idle.pop();
         }
+        // The oldest tasks hold the others up, and are most likely the longest.
+        let tasks = self.tasks.iter().take(BATCHES_AHEAD);
+        let workers = tasks.filter_map(|task| task.worker.filter(|_| task.may_be_shared()));
+        for beacon in workers
+            .filter_map(|own| self.pool.beacon(own))
+            .take(self.idle.len())
+        {
+            beacon.should_share.store(true, Relaxed);
+        }
         Ok(())
     }
 
@@ -205,17 +222,22 @@ impl<'a, O: Outcomes> Supervisor<'a, O> {
     }
 
     fn take_answer(&mut self, worker: usize, answer: Answer) -> Result<(), Error> {
-        let mut tasks = self.tasks.iter_mut();
-        let Some(task) = tasks.find(|task| task.worker == Some(worker)) else {
+        let Some(place) = self
+            .tasks
+            .iter()
+            .position(|task| task.worker == Some(worker))
+        else {
             return Ok(());
         };
+        let (task, mut shares) = (&mut self.tasks[place], Vec::new());
         self.idle.extend(task.worker.take());
         match (task.steps.pop(), answer) {
             (_, Answer::Broke(error)) => return Err(error),
             (Some(step), Answer::Died(death)) => task.recover(step, death)?,
             (Some(step), Answer::Reply(reply, output)) => {
                 self.output.append(&output);
-                let outcomes: O = protocol::read_reply(&reply)?;
+                let mut outcomes: O = protocol::read_reply(&reply)?;
+                shares = outcomes.take_shares();
                 match step {
                     Step::Retry(at, death) if !outcomes.has_failure() && !death.may_be_innocent => {
                         task.steps.push(Step::Record(at, death.crash(UNREPEATED)));
@@ -229,11 +251,38 @@ impl<'a, O: Outcomes> Supervisor<'a, O> {
             }
             (None, _) => {}
         }
+        for batch in shares.into_iter().rev() {
+            let share = Task {
+                is_share: true,
+                ..Task::new(batch, 0, Mode::Full)
+            };
+            self.tasks.insert(place + 1, share);
+        }
         Ok(())
     }
 }
 
 impl<O: Outcomes> Task<O> {
+    fn new(batch: Vec<u8>, start: u64, mode: Mode) -> Self {
+        Self {
+            batch,
+            mode,
+            steps: vec![Step::Run(start..u64::MAX)],
+            worker: None,
+            outcomes: O::default(),
+            false_starts: 0,
+            counted: start,
+            is_share: false,
+        }
+    }
+
+    /// A share counts its positions afresh, and under the short limits the caller needs those of
+    /// the whole batch.
+    fn may_be_shared(&self) -> bool {
+        self.mode == Mode::Full
+            && matches!(&self.steps[..], [Step::Run(run)] if run.end == u64::MAX)
+    }
+
     fn add(&mut self, outcomes: O) {
         self.false_starts = 0;
         self.outcomes.append(outcomes);

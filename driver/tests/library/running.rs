@@ -57,6 +57,65 @@ fn panics_are_grouped_by_site() {
     assert_eq!(report.counterexamples().len(), 3);
 }
 
+/// All the slow inputs are in the first cube.
+fn lopsided(run: impl Fn(u8) + Send + Sync + 'static) -> Check {
+    let subject = move |cube: u8, position: u8| {
+        if cube == 0 {
+            run(position);
+        }
+    };
+    let check = Check::new("lopsided", &["cube", "position"], subject);
+    check.values("cube", 0..64).values("position", 0..100)
+}
+
+#[test]
+fn a_thread_that_runs_dry_takes_a_share_of_a_slow_cube() {
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let log = Arc::clone(&seen);
+    let check = lopsided(move |position| {
+        let (own, mut log) = (std::thread::current().id(), log.lock().unwrap());
+        log.push((position, own));
+        let is_alone = log.iter().all(|&(_, thread)| thread == own);
+        drop(log);
+        if is_alone {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    });
+    check
+        .in_process(true)
+        .threads(2)
+        .allow_leaks(true)
+        .passes(1);
+    let mut seen = seen.lock().unwrap();
+    seen.sort_by_key(|&(position, _)| position);
+    assert!(seen.iter().map(|&(position, _)| position).eq(0..100));
+    assert!(seen.iter().any(|&(_, thread)| thread != seen[0].1));
+}
+
+#[cfg(unix)]
+#[test]
+fn shares_of_a_cube_give_the_single_runs_report() {
+    for keep_going in [false, true] {
+        let check = |threads| {
+            let check = lopsided(|position| {
+                std::thread::sleep(Duration::from_millis(2));
+                assert!(position < 40 || position % 7 != 0);
+                if position == 60 {
+                    std::process::abort();
+                }
+            });
+            (check
+                .keep_going(keep_going)
+                .max_counterexamples(5)
+                .threads(threads))
+            .report(1)
+        };
+        let single = check(1);
+        assert_eq!(single.failed(), if keep_going { 9 + 1 } else { 1 });
+        assert_eq!(check(4).to_string(), single.to_string());
+    }
+}
+
 #[test]
 fn threads_and_shards_give_the_single_runs_report() {
     for keep_going in [false, true] {

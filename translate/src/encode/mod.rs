@@ -22,14 +22,12 @@ use alloy_lite::Span;
 use crate::bounds::Bounds;
 use crate::circuit::{Circuit, Gate};
 use crate::error::Result;
+use crate::stack::on_large_stack;
 use crate::symmetry::breadth_first;
 use crate::symmetry::lex_leader::{self, Effort};
 use crate::{Interrupt, Problem};
 use formula::Context;
 use translator::Translator;
-
-/// Terms are translated by recursion, and callers' stacks may be small.
-const STACK_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -73,18 +71,7 @@ impl Encoding {
         purpose: Purpose,
         interrupt: &Interrupt,
     ) -> Result<Self> {
-        let encode = || Self::on_this_stack(problem, bounds, purpose, interrupt);
-        std::thread::scope(|scope| {
-            match std::thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, encode)
-            {
-                Ok(thread) => thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                Err(_) => encode(),
-            }
-        })
+        on_large_stack(&|| Self::on_this_stack(problem, bounds, purpose, interrupt))
     }
 
     fn on_this_stack(

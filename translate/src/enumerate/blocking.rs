@@ -31,7 +31,7 @@ impl Layer {
         let mut canonicity = bounds
             .ranking
             .as_ref()
-            .map(|ranking| CanonicityTest::new(ranking, self.tuples().len()));
+            .map(|ranking| (ranking, CanonicityTest::new(ranking, self.tuples().len())));
         let mut solver = varisat::Solver::new();
         (self.cnf.clauses()).for_each(|clause| solver.add_clause(&for_varisat(clause)));
         let ladders = &self.cnf.ladders[..bounds.cells.len()];
@@ -46,7 +46,7 @@ impl Layer {
                 .collect();
             let is_canonical = canonicity
                 .as_mut()
-                .is_none_or(|test| test.accepts(&tuples, &never) == Ok(true));
+                .is_none_or(|(ranking, test)| test.accepts(ranking, &tuples, &never) == Ok(true));
             if is_canonical && visit(&tuples).is_break() {
                 return;
             }

@@ -13,6 +13,16 @@ const MAX_EXCESS: usize = 8;
 pub struct Cube(pub(super) Vec<Lit>);
 
 impl Cube {
+    /// Its literals as numbers, to send to another process that has the same layer.
+    pub fn to_codes(&self) -> Vec<usize> {
+        self.0.iter().map(|lit| lit.index()).collect()
+    }
+
+    pub fn from_codes(codes: &[usize]) -> Self {
+        let lit = |code: &usize| Lit::positive(code / 2).negated_if(code % 2 == 1);
+        Self(codes.iter().map(lit).collect())
+    }
+
     /// Makes the cube's literals the engine's decisions, one a level, where the first levels
     /// hold those of `assumed`. False if they conflict; `assumed` then has the ones that do not.
     pub(super) fn enter(&self, engine: &mut Engine, assumed: &mut Vec<Lit>) -> bool {
@@ -59,6 +69,48 @@ impl Layer {
             cubes = parts;
         }
         Ok(cubes)
+    }
+
+    /// What a walk through `cubes` has left once it has visited the instance with these
+    /// [options](super::Solution::options), in at most two shares. Walking them in turn ends the walk.
+    pub fn shares_after(&self, cubes: &[Cube], options: &[u32]) -> Vec<Vec<Cube>> {
+        let ladders = self.open_cells.iter().map(|&cell| self.cnf.ladders[cell]);
+        let taken: Vec<(Ladder, usize)> = ladders
+            .zip(options.iter().map(|&own| own as usize))
+            .collect();
+        let holds = |lit: &Lit| {
+            let later = taken.partition_point(|own| own.0.first_variable <= lit.variable());
+            later.checked_sub(1).map_or(!lit.is_negative(), |cell| {
+                let (ladder, option) = taken[cell];
+                (lit.variable() - ladder.first_variable < option) != lit.is_negative()
+            })
+        };
+        let current = (cubes.iter().position(|cube| cube.0.iter().all(holds)))
+            .expect("the instance is in one of the cubes");
+        let mut engine = self.start.clone().expect("the layer has an instance");
+        // Instances come in the lexicographic order of their options. So each later one agrees
+        // with this one up to some cell, and takes a later option there.
+        let (mut rest, mut agreeing) = (Vec::new(), cubes[current].0.clone());
+        cubes[current].enter(&mut engine, &mut Vec::new());
+        for &(ladder, option) in &taken {
+            let later = ladder.at_least(option + 1);
+            if engine.assume(later) {
+                engine.backtrack(engine.level() - 1);
+                rest.push(Cube([&agreeing[..], &[later]].concat()));
+            }
+            for lit in ladder.exactly(option) {
+                if !engine.is_true(lit) {
+                    engine.assume(lit);
+                    agreeing.push(lit);
+                }
+            }
+        }
+        rest.reverse();
+        rest.extend_from_slice(&cubes[current + 1..]);
+        // The last has the fewest decisions, and so is mostly larger than all the others together.
+        let last = rest.split_off(rest.len().saturating_sub(1));
+        let shares = [rest, last].into_iter();
+        shares.filter(|share| !share.is_empty()).collect()
     }
 
     /// Adds a part for each option of the cube's first open cell, and tells if it has one. Halving

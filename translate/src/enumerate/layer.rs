@@ -84,6 +84,14 @@ impl Layer {
         self.open_cells.iter().map(|&cell| &self.bounds.cells[cell])
     }
 
+    /// The tuples of the instance that takes these options in the open cells.
+    #[inline]
+    pub(super) fn tuples_of<'a>(&'a self, options: &'a [u32]) -> impl Iterator<Item = TupleId> {
+        let cells = self.open_cells().zip(options);
+        let chosen = cells.flat_map(|(cell, &option)| &cell.options[option as usize]);
+        self.fixed_tuples.iter().chain(chosen).copied()
+    }
+
     /// Each thread needs its own.
     pub fn walker(&self) -> Walker<'_> {
         Walker::new(self)

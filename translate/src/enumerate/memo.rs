@@ -21,8 +21,8 @@ const WORK_PER_STEP: usize = 2;
 /// The steps that replaying a model saves.
 const STEPS_PER_MODEL: i64 = 32;
 
-pub struct Memo<'a> {
-    residues: Residues<'a>,
+pub struct Memo {
+    residues: Residues,
     diagram: Diagram,
     /// With the number of the node's paths.
     known: FxHashMap<Residue, (Node, u64)>,
@@ -47,8 +47,8 @@ struct Miss {
     models_before: u64,
 }
 
-impl<'a> Memo<'a> {
-    pub fn new(cnf: &'a Cnf, cells: usize) -> Self {
+impl Memo {
+    pub fn new(cnf: &Cnf, cells: usize) -> Self {
         let residues = Residues::new(cnf);
         let work_per_step = (WORK_PER_STEP * cells) as i64;
         let credit = (FREE_LOOKUPS * residues.steps()) as i64 * work_per_step;

@@ -7,6 +7,7 @@ mod cubes;
 mod diagram;
 mod estimate;
 mod layer;
+mod lookahead;
 mod memo;
 mod models;
 mod residue;
@@ -16,12 +17,14 @@ mod walker;
 
 pub use cubes::Cube;
 pub use layer::{Layer, Stats};
-pub use walker::{Solution, Walker};
+pub use lookahead::Lookahead;
+pub use walker::{Cursor, Solution, Walker};
 
 use std::ops::RangeInclusive;
 
 use crate::bounds::{Bounds, Cell};
 use crate::error::Result;
+use crate::stack::on_large_stack;
 use crate::symmetry::Plan;
 use crate::{Interrupt, Problem};
 
@@ -69,7 +72,9 @@ impl Enumeration {
 
     /// Translates the instances of one size.
     pub fn layer(&self, size: usize, interrupt: &Interrupt) -> Result<Layer> {
-        let bounds = Bounds::new(&self.problem, self.plan.for_size(&self.problem, size))?;
-        Layer::new(&self.problem, bounds, size, interrupt)
+        on_large_stack(&|| {
+            let bounds = Bounds::new(&self.problem, self.plan.for_size(&self.problem, size))?;
+            Layer::new(&self.problem, bounds, size, interrupt)
+        })
     }
 }

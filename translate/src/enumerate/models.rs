@@ -9,21 +9,22 @@ use crate::Interrupt;
 use crate::error::Result;
 use crate::sat::{Engine, Ladder};
 
-pub struct Models<'a> {
-    layer: &'a Layer,
+pub struct Models {
+    /// No constraint reads the cells after the first this many.
+    constrained_cells: usize,
     /// One for each open cell.
     ladders: Vec<Ladder>,
     /// The option that the current model takes in each open cell.
     pub options: Vec<u32>,
     search: Search,
-    memo: Memo<'a>,
+    memo: Memo,
     is_replaying: bool,
     /// The options that the cube allows in each cell that no constraint reads.
     dials: Vec<Range<u32>>,
 }
 
-impl<'a> Models<'a> {
-    pub fn new(layer: &'a Layer, engine: Engine) -> Self {
+impl Models {
+    pub fn new(layer: &Layer, engine: Engine) -> Self {
         let ladders: Vec<Ladder> = layer
             .open_cells
             .iter()
@@ -32,7 +33,7 @@ impl<'a> Models<'a> {
         let witnesses = &layer.cnf.ladders[layer.bounds.cells.len()..];
         let search = Search::new(engine, &ladders[..layer.constrained_cells], witnesses);
         Self {
-            layer,
+            constrained_cells: layer.constrained_cells,
             options: vec![0; ladders.len()],
             ladders,
             search,
@@ -53,7 +54,7 @@ impl<'a> Models<'a> {
             ladder.chosen(|rung| engine.is_true(rung)) as u32
                 ..ladder.chosen(|rung| !engine.is_true(!rung)) as u32 + 1
         };
-        let free = self.layer.constrained_cells;
+        let free = self.constrained_cells;
         self.dials = self.ladders[free..].iter().map(allowed).collect();
         self.options[free..]
             .iter_mut()
@@ -82,7 +83,7 @@ impl<'a> Models<'a> {
     /// Counts the free cells up by one, or resets them all.
     #[inline]
     fn turn_dials(&mut self) -> Option<usize> {
-        let free = self.layer.constrained_cells;
+        let free = self.constrained_cells;
         for (index, (option, dial)) in self.options[free..]
             .iter_mut()
             .zip(&self.dials)
@@ -100,7 +101,7 @@ impl<'a> Models<'a> {
 
     /// Takes the search to a model, or to the end.
     fn settle(&mut self, interrupt: &Interrupt) -> Result<Option<usize>> {
-        let end = self.layer.constrained_cells;
+        let end = self.constrained_cells;
         self.is_replaying = false;
         loop {
             // `is_due` reads the misses, so those that the last flip ended must go first.

@@ -7,21 +7,28 @@ use crate::sat::{Cnf, Engine, Ladder, Lit};
 /// if both are open, so it needs no bit.
 pub type Residue = Vec<u64>;
 
-pub struct Residues<'a> {
-    long_clauses: Vec<&'a [Lit]>,
+pub struct Residues {
+    /// Long clause `c` is `lits[starts[c]..starts[c + 1]]`.
+    lits: Box<[Lit]>,
+    starts: Box<[usize]>,
     variable_words: usize,
     /// The bits before any decision.
     whole: Residue,
 }
 
-impl<'a> Residues<'a> {
-    pub fn new(cnf: &'a Cnf) -> Self {
-        let long_clauses: Vec<&[Lit]> = cnf.clauses().filter(|clause| clause.len() > 2).collect();
+impl Residues {
+    pub fn new(cnf: &Cnf) -> Self {
+        let (mut lits, mut starts) = (Vec::new(), vec![0]);
+        for clause in cnf.clauses().filter(|clause| clause.len() > 2) {
+            lits.extend_from_slice(clause);
+            starts.push(lits.len());
+        }
         let mut whole: Residue = ones(cnf.variables + 1).collect();
         let variable_words = whole.len();
-        whole.extend(ones(long_clauses.len()));
+        whole.extend(ones(starts.len() - 1));
         Self {
-            long_clauses,
+            lits: lits.into(),
+            starts: starts.into(),
             variable_words,
             whole,
         }
@@ -44,13 +51,20 @@ impl<'a> Residues<'a> {
         residue.clear();
         residue.extend_from_slice(&wider.unwrap_or(&self.whole)[..self.whole.len()]);
         let (variables, clauses) = residue.split_at_mut(self.variable_words);
-        let is_true = |lit: Lit| engine.is_true(lit);
         let steps = retain(variables, |index| !engine.is_assigned(Lit::positive(index)))
-            + retain(clauses, |index| {
-                !self.long_clauses[index].iter().copied().any(is_true)
-            });
+            + retain(clauses, |clause| !self.is_satisfied(clause, engine));
+        let is_true = |lit: Lit| engine.is_true(lit);
         residue.extend(remaining.iter().map(|cell| cell.chosen(is_true) as u64));
         steps + residue.len()
+    }
+
+    #[inline(always)]
+    fn is_satisfied(&self, clause: usize, engine: &Engine) -> bool {
+        let (mut at, end) = (self.starts[clause], self.starts[clause + 1]);
+        while at < end && !engine.is_true(self.lits[at]) {
+            at += 1;
+        }
+        at < end
     }
 }
 

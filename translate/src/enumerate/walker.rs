@@ -8,14 +8,30 @@ use super::models::Models;
 use super::{Cube, Layer};
 use crate::Interrupt;
 use crate::bounds::TupleId;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::symmetry::CanonicityTest;
 
+/// A [`Cursor`] with its layer.
 pub struct Walker<'a> {
     layer: &'a Layer,
-    models: Option<Models<'a>>,
-    canonicity: Option<CanonicityTest<'a>>,
+    cursor: Cursor,
+}
+
+/// A place among the instances of a layer. It borrows nothing, so an iterator can hold both, and
+/// each method must be given the layer that it was made for.
+pub struct Cursor {
+    models: Option<Models>,
+    canonicity: Option<CanonicityTest>,
     tuples: Vec<TupleId>,
+    state: State,
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    /// At a cube's first model, which has not been visited.
+    First,
+    Visited,
+    End,
 }
 
 /// One instance, valid until the walker moves on.
@@ -41,9 +57,7 @@ impl Solution<'_> {
     /// All that the instance holds: signatures, their ancestors too, fields and orders.
     #[inline]
     pub fn tuples(&self) -> impl Iterator<Item = TupleId> {
-        let cells = self.layer.open_cells().zip(self.options);
-        let chosen = cells.flat_map(|(cell, &option)| &cell.options[option as usize]);
-        self.layer.fixed_tuples.iter().chain(chosen).copied()
+        self.layer.tuples_of(self.options)
     }
 
     pub fn instance(&self) -> Instance {
@@ -51,15 +65,81 @@ impl Solution<'_> {
     }
 }
 
-impl<'a> Walker<'a> {
-    pub(super) fn new(layer: &'a Layer) -> Self {
+impl Cursor {
+    pub fn new(layer: &Layer) -> Self {
         let test = |ranking| CanonicityTest::new(ranking, layer.tuples().len());
         Self {
-            layer,
             models: layer.start.clone().map(|engine| Models::new(layer, engine)),
             canonicity: layer.bounds.ranking.as_ref().map(test),
             tuples: Vec::new(),
+            state: State::End,
         }
+    }
+
+    /// Moves to the start of a cube.
+    pub fn enter(&mut self, cube: &Cube, interrupt: &Interrupt) -> Result<()> {
+        self.state = State::End;
+        if let Some(models) = &mut self.models
+            && models.first(cube, interrupt)?
+        {
+            self.state = State::First;
+        }
+        Ok(())
+    }
+
+    /// The cube's next instance. After an interrupt the cursor is of no further use.
+    #[inline(always)]
+    pub fn next<'a>(
+        &'a mut self,
+        layer: &'a Layer,
+        interrupt: &Interrupt,
+    ) -> Result<Option<Solution<'a>>> {
+        let (mut first_changed, mut is_fresh) = match self.state {
+            State::First => (None, true),
+            State::Visited => (Some(usize::MAX), false),
+            State::End => return Ok(None),
+        };
+        let Some(models) = &mut self.models else {
+            return Ok(None);
+        };
+        loop {
+            if interrupt.is_raised() {
+                return Err(Error::Interrupted);
+            }
+            if !is_fresh {
+                let Some(changed) = models.next(interrupt)? else {
+                    self.state = State::End;
+                    return Ok(None);
+                };
+                if let Some(first) = &mut first_changed
+                    && changed < *first
+                {
+                    *first = changed;
+                }
+            }
+            let (Some(test), Some(ranking)) = (&mut self.canonicity, &layer.bounds.ranking) else {
+                break;
+            };
+            self.tuples.clear();
+            (layer.tuples_of(&models.options)).for_each(|tuple| self.tuples.push(tuple));
+            if test.accepts(ranking, &self.tuples, interrupt)? {
+                break;
+            }
+            is_fresh = false;
+        }
+        self.state = State::Visited;
+        Ok(Some(Solution {
+            layer,
+            options: &models.options,
+            first_changed,
+        }))
+    }
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn new(layer: &'a Layer) -> Self {
+        let cursor = Cursor::new(layer);
+        Self { layer, cursor }
     }
 
     /// Visits the cube's instances in order, until `visit` breaks. After an interrupt the
@@ -70,31 +150,11 @@ impl<'a> Walker<'a> {
         interrupt: &Interrupt,
         mut visit: impl FnMut(&Solution<'_>) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
-        let Some(models) = &mut self.models else {
-            return Ok(ControlFlow::Continue(()));
-        };
-        let mut first_changed: Option<usize> = None;
-        let mut changed = models.first(cube, interrupt)?.then_some(0);
-        while let Some(first) = changed {
-            interrupt.check()?;
-            first_changed = first_changed.map(|earlier| earlier.min(first));
-            let solution = Solution {
-                layer: self.layer,
-                options: &models.options,
-                first_changed,
-            };
-            let is_canonical = self.canonicity.as_mut().map_or(Ok(true), |test| {
-                self.tuples.clear();
-                solution.tuples().for_each(|tuple| self.tuples.push(tuple));
-                test.accepts(&self.tuples, interrupt)
-            })?;
-            if is_canonical {
-                if visit(&solution).is_break() {
-                    return Ok(ControlFlow::Break(()));
-                }
-                first_changed = Some(usize::MAX);
+        self.cursor.enter(cube, interrupt)?;
+        while let Some(solution) = self.cursor.next(self.layer, interrupt)? {
+            if let ControlFlow::Break(()) = visit(&solution) {
+                return Ok(ControlFlow::Break(()));
             }
-            changed = models.next(interrupt)?;
         }
         Ok(ControlFlow::Continue(()))
     }

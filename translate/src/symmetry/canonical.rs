@@ -7,16 +7,15 @@ use crate::Interrupt;
 use crate::bounds::TupleId;
 use crate::error::Result;
 
-pub struct CanonicityTest<'a> {
-    ranking: &'a Ranking,
+pub struct CanonicityTest {
     holds: Vec<bool>,
     /// For the atom of each rank so far, the atom that is tried in its place.
     renaming: Vec<usize>,
     is_taken: Vec<bool>,
 }
 
-impl<'a> CanonicityTest<'a> {
-    pub fn new(ranking: &'a Ranking, tuple_count: usize) -> Self {
+impl CanonicityTest {
+    pub fn new(ranking: &Ranking, tuple_count: usize) -> Self {
         let atoms = ranking
             .ranks
             .iter()
@@ -24,18 +23,22 @@ impl<'a> CanonicityTest<'a> {
             .max()
             .unwrap_or(0);
         Self {
-            ranking,
             holds: vec![false; tuple_count],
             renaming: vec![0; atoms],
             is_taken: vec![false; atoms],
         }
     }
 
-    pub fn accepts(&mut self, tuples: &[TupleId], interrupt: &Interrupt) -> Result<bool> {
+    pub fn accepts(
+        &mut self,
+        ranking: &Ranking,
+        tuples: &[TupleId],
+        interrupt: &Interrupt,
+    ) -> Result<bool> {
         tuples
             .iter()
             .for_each(|tuple| self.holds[tuple.index()] = true);
-        let is_greatest = self.is_greatest(interrupt);
+        let is_greatest = self.is_greatest(ranking, interrupt);
         tuples
             .iter()
             .for_each(|tuple| self.holds[tuple.index()] = false);
@@ -43,8 +46,8 @@ impl<'a> CanonicityTest<'a> {
     }
 
     /// Searches the renamings depth-first, from the identity, for as long as their words tie.
-    fn is_greatest(&mut self, interrupt: &Interrupt) -> Result<bool> {
-        let ranks = &self.ranking.ranks;
+    fn is_greatest(&mut self, ranking: &Ranking, interrupt: &Interrupt) -> Result<bool> {
+        let ranks = &ranking.ranks;
         self.is_taken.fill(true);
         ranks
             .iter()
@@ -55,7 +58,8 @@ impl<'a> CanonicityTest<'a> {
                 ranks[first_moved..]
                     .iter()
                     .for_each(|rank| self.is_taken[rank.atom] = false);
-                if self.best_with(first_moved, candidate, interrupt)? == Ordering::Greater {
+                if self.best_with(ranking, first_moved, candidate, interrupt)? == Ordering::Greater
+                {
                     return Ok(false);
                 }
             }
@@ -69,11 +73,12 @@ impl<'a> CanonicityTest<'a> {
     /// that keep rank `first`, which were searched before, so the first tie ends it.
     fn best_with(
         &mut self,
+        ranking: &Ranking,
         first: usize,
         mut candidate: usize,
         interrupt: &Interrupt,
     ) -> Result<Ordering> {
-        let ranks = &self.ranking.ranks;
+        let ranks = &ranking.ranks;
         let mut depth = first;
         loop {
             if candidate == ranks[depth].pool.end {
@@ -83,7 +88,7 @@ impl<'a> CanonicityTest<'a> {
                 self.is_taken[candidate] = false;
             } else if !self.is_taken[candidate] {
                 self.renaming[ranks[depth].atom] = candidate;
-                match self.compare(depth) {
+                match self.compare(ranking, depth) {
                     Ordering::Less => {}
                     Ordering::Equal if depth + 1 < ranks.len() => {
                         self.is_taken[candidate] = true;
@@ -103,8 +108,8 @@ impl<'a> CanonicityTest<'a> {
 
     /// The renamed letters of one rank against the instance's own.
     #[inline]
-    fn compare(&self, rank: usize) -> Ordering {
-        for letter in &self.ranking.ranks[rank].letters {
+    fn compare(&self, ranking: &Ranking, rank: usize) -> Ordering {
+        for letter in &ranking.ranks[rank].letters {
             let renamed = self.holds[letter.renamed(|atom| self.renaming[atom])];
             let own = self.holds[letter.tuple.index()];
             if renamed != own {

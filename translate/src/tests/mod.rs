@@ -7,6 +7,7 @@ mod refusals;
 mod replays;
 mod samples;
 mod solver;
+mod shares;
 mod verdicts;
 
 use std::ops::ControlFlow;
