@@ -108,8 +108,12 @@ impl Layer {
         rest.reverse();
         rest.extend_from_slice(&cubes[current + 1..]);
         // The last has the fewest decisions, and so is mostly larger than all the others together.
-        let last = rest.split_off(rest.len().saturating_sub(1));
-        let shares = [rest, last].into_iter();
+        let mut parts = Vec::new();
+        if let Some(last) = rest.pop() {
+            self.split(last, &mut engine, &mut Vec::new(), &mut parts);
+        }
+        rest.extend(parts.drain(..parts.len() / 2));
+let shares = [rest, parts].into_iter();
         shares.filter(|share| !share.is_empty()).collect()
     }
 
