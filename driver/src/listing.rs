@@ -1,35 +1,67 @@
 //! Listing the inputs of a plan on the calling thread.
 
-use std::ops::ControlFlow;
+use std::ops::RangeInclusive;
 
-use smallscope_plan::{Error, Heaps, Meanings, Plan};
+use smallscope_plan::{Heaps, Plan};
 use smallscope_runtime::Heap;
-use smallscope_translate::{self as translate, Enumeration, Interrupt};
+use smallscope_translate::{self as translate, Cube, Cursor, Enumeration, Interrupt, Layer};
 
-/// `None` marks the end of each size. An interrupt is no error.
-pub(crate) fn for_each_heap(
-    plan: &Plan,
-    interrupt: &Interrupt,
-    mut visit: impl FnMut(Option<&Heap>),
-) -> Result<(), Error> {
-    let mut search = || {
-        let enumeration = Enumeration::new(plan.problem.clone())?;
-        for size in enumeration.sizes() {
-            let layer = enumeration.layer(size, interrupt)?;
-            let meanings = Meanings::new(plan, &layer);
-            let (mut walker, mut heaps) = (layer.walker(), Heaps::new(&meanings));
-            for cube in layer.cubes(1, interrupt)? {
-                let _ = walker.walk(&cube, interrupt, |solution| {
-                    visit(Some(heaps.of(solution)));
-                    ControlFlow::Continue(())
-                })?;
-            }
-            visit(None);
+use crate::stop::Stop;
+
+/// A place among the inputs of a plan, which come smallest first.
+pub(crate) struct Listing {
+    enumeration: Enumeration,
+    sizes: RangeInclusive<usize>,
+    walk: Option<Walk>,
+}
+
+/// Of one size.
+struct Walk {
+    layer: Layer,
+    cursor: Cursor,
+    heaps: Heaps,
+}
+
+impl Listing {
+    pub fn new(plan: &Plan) -> Result<Self, Stop> {
+        let enumeration = Enumeration::new(plan.problem.clone());
+        let enumeration = enumeration.map_err(|error| Stop::of(plan, error))?;
+        Ok(Self {
+            sizes: enumeration.sizes(),
+            enumeration,
+            walk: None,
+        })
+    }
+
+    /// `plan` is the one that it was made with.
+    pub fn next(&mut self, plan: &Plan, interrupt: &Interrupt) -> Result<Option<&Heap>, Stop> {
+        match self.advance(plan, interrupt) {
+            Ok(()) => Ok(self.walk.as_ref().map(|walk| walk.heaps.last().0)),
+            Err(error) => Err(Stop::of(plan, error)),
         }
-        Ok(())
-    };
-    match search() {
-        Ok(()) | Err(translate::Error::Interrupted) => Ok(()),
-        Err(translate::Error::Refused(why)) => Err(Error::at(why, &plan.model.sources)),
+    }
+
+    /// At the end there is no walk.
+    fn advance(&mut self, plan: &Plan, interrupt: &Interrupt) -> Result<(), translate::Error> {
+        loop {
+            if let Some(walk) = &mut self.walk
+                && let Some(solution) = walk.cursor.next(&walk.layer, interrupt)?
+            {
+                walk.heaps.of(plan, &solution);
+                return Ok(());
+            }
+            self.walk = None;
+            let Some(size) = self.sizes.next() else {
+                return Ok(());
+            };
+            let layer = self.enumeration.layer(size, interrupt)?;
+            let (mut cursor, heaps) = (Cursor::new(&layer), Heaps::new(plan, &layer));
+            cursor.enter(&Cube::default(), interrupt)?;
+            self.walk = Some(Walk {
+                layer,
+                cursor,
+                heaps,
+            });
+        }
     }
 }

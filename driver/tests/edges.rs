@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use smallscope::Relational;
 use smallscope_plan::edges::{self, Part};
 use smallscope_plan::settings::{Settings, SpecSource};
-use smallscope_plan::{EdgeValues, Heaps, Meanings, Mode, Plan, samples};
+use smallscope_plan::{EdgeValues, Heaps, Mode, Plan, samples};
 use smallscope_runtime::{Function, Heap, Literal, ObjectId, Schema, SigId, Subject, Value};
 use smallscope_translate::{Enumeration, Interrupt};
 
@@ -43,11 +43,10 @@ fn inputs(plan: &Plan, largest_size: usize) -> Vec<Heap> {
     let enumeration = Enumeration::new(plan.problem.clone()).unwrap();
     for size in enumeration.sizes().filter(|&size| size <= largest_size) {
         let layer = enumeration.layer(size, &never).unwrap();
-        let meanings = Meanings::new(plan, &layer);
-        let mut heaps = Heaps::new(&meanings);
+        let mut heaps = Heaps::new(plan, &layer);
         for cube in layer.cubes(1, &never).unwrap() {
             let walk = layer.walker().walk(&cube, &never, |solution| {
-                all.push(heaps.of(solution).clone());
+                all.push(heaps.of(plan, solution).clone());
                 ControlFlow::Continue(())
             });
             assert!(walk.unwrap().is_continue());

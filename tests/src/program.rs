@@ -44,13 +44,23 @@ impl Program {
         line: &str,
         read: impl FnOnce(ChildStdout) -> T + Send,
     ) -> (Usage, T) {
+        self.run_capped(line, Duration::MAX, read).expect("no cap")
+    }
+
+    /// `None` if it was killed at `cap`.
+    pub fn run_capped<T: Send>(
+        &self,
+        line: &str,
+        cap: Duration,
+        read: impl FnOnce(ChildStdout) -> T + Send,
+    ) -> Option<(Usage, T)> {
         let mut command = Command::new(&self.0);
         command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/specs"));
         command.args(line.split_whitespace());
-        let (usage, output) = run_capped(&mut command, Duration::MAX, read).expect("no cap");
+        let (usage, output) = run_capped(&mut command, cap, read)?;
         let status = usage.status;
         assert!(matches!(status.code(), Some(0 | 1)), "`{line}`: {status}");
-        (usage, output)
+        Some((usage, output))
     }
 
     /// The median time of a `count` or a `demo`, and the number of its instances.

@@ -47,22 +47,21 @@ struct CellTarget {
     field: usize,
     index: Option<usize>,
     /// By option.
-    items: Vec<Item>,
+    items: Box<[Item]>,
 }
 
 /// The table that decodes one layer's tuples and cells into objects and fields.
-pub struct Meanings<'p> {
-    schema: &'p Schema,
-    by_tuple: Vec<Meaning>,
-    by_cell: Vec<Option<CellTarget>>,
+pub struct Meanings {
+    by_tuple: Box<[Meaning]>,
+    by_cell: Box<[Option<CellTarget>]>,
     strings: Vec<String>,
     atoms: usize,
     /// The solver gives all tokens one number, so each heap gives them their own.
     has_tokens: bool,
 }
 
-impl<'p> Meanings<'p> {
-    pub fn new(plan: &'p Plan, layer: &Layer) -> Self {
+impl Meanings {
+    fn new(plan: &Plan, layer: &Layer) -> Self {
         let mut meanings = Self::of_tuples(plan, layer.universe(), layer.tuples());
         // A token that comes or goes renumbers the others, as does a pointer that moves.
         let renumbers = |cell: &Cell| {
@@ -80,15 +79,15 @@ impl<'p> Meanings<'p> {
     }
 
     /// The heap that holds just these tuples.
-    pub fn heap_of(plan: &'p Plan, universe: &Universe, tuples: &[Tuple]) -> Heap {
+    pub fn heap_of(plan: &Plan, universe: &Universe, tuples: &[Tuple]) -> Heap {
         let meanings = Self::of_tuples(plan, universe, tuples);
-        let mut heaps = Heaps::new(&meanings);
-        heaps.rebuild((0..tuples.len()).map(TupleId::new));
+        let mut heaps = Heaps::with(meanings);
+        heaps.rebuild(&plan.schema, (0..tuples.len()).map(TupleId::new));
         normalize(&plan.schema, &mut heaps.heap);
         heaps.heap
     }
 
-    fn of_tuples(plan: &'p Plan, universe: &Universe, tuples: &[Tuple]) -> Self {
+    fn of_tuples(plan: &Plan, universe: &Universe, tuples: &[Tuple]) -> Self {
         let strings: Vec<String> = universe
             .strings()
             .map(|(text, _)| text.to_owned())
@@ -120,9 +119,8 @@ impl<'p> Meanings<'p> {
             .map(|tuple| meaning(plan, tuple, &item).unwrap_or(Meaning::Nothing))
             .collect();
         Self {
-            schema: &plan.schema,
             by_tuple,
-            by_cell: Vec::new(),
+            by_cell: Box::default(),
             strings,
             atoms: universe.len(),
             has_tokens: !plan.problem.patterns.distinct.is_empty(),
@@ -154,7 +152,7 @@ impl<'p> Meanings<'p> {
             Some(item)
         };
         let items = cell.options.iter().map(|option| item_of(option));
-        let items = items.collect::<Option<Vec<Item>>>()?;
+        let items = items.collect::<Option<Box<[Item]>>>()?;
         places.dedup();
         let [(owner, field, index)] = places[..] else {
             return None;
@@ -205,12 +203,12 @@ fn meaning(
 
 /// Keeps a heap equal to the current solution of a walk. It must be given every solution, as each
 /// says only what changed since the one before.
-pub struct Heaps<'m> {
-    meanings: &'m Meanings<'m>,
+pub struct Heaps {
+    meanings: Meanings,
     heap: Heap,
     values: Values,
     /// The option that the last solution took in each cell.
-    options: Vec<u32>,
+    options: Box<[u32]>,
     sorted: Vec<TupleId>,
     revision: Revision,
 }
@@ -218,12 +216,12 @@ pub struct Heaps<'m> {
 /// The ids that the objects and strings have in the current heap.
 struct Values {
     /// By atom.
-    objects: Vec<ObjectId>,
+    objects: Box<[ObjectId]>,
     texts: Vec<Value>,
 }
 
 impl Values {
-    #[inline]
+    #[inline(always)]
     fn of(&self, item: Item) -> Value {
         match item {
             Item::Plain(value) => value,
@@ -242,80 +240,94 @@ pub struct Revision {
     pub places: Vec<runtime::Place>,
 }
 
-impl<'m> Heaps<'m> {
-    pub fn new(meanings: &'m Meanings<'m>) -> Self {
+impl Heaps {
+    pub fn new(plan: &Plan, layer: &Layer) -> Self {
+        Self::with(Meanings::new(plan, layer))
+    }
+
+    fn with(meanings: Meanings) -> Self {
         Self {
-            meanings,
             heap: Heap::default(),
             values: Values {
-                objects: vec![ObjectId::ROOT; meanings.atoms],
+                objects: vec![ObjectId::ROOT; meanings.atoms].into(),
                 texts: Vec::new(),
             },
-            options: Vec::new(),
+            options: vec![0; meanings.by_cell.len()].into(),
             sorted: Vec::new(),
             revision: Revision::default(),
+            meanings,
         }
     }
 
+    /// `plan` is the one that it was made with.
     #[inline]
-    pub fn of(&mut self, solution: &Solution) -> &Heap {
+    pub fn of(&mut self, plan: &Plan, solution: &Solution) -> &Heap {
         self.revision.number += 1;
         self.revision.is_patch = true;
         self.revision.places.clear();
-        let first_changed = solution.first_changed();
-        if (first_changed.and_then(|first| self.patch(first, solution.options()))).is_none() {
+        if !matches!(solution.first_changed(), Some(first) if self.patch(first, solution.options()))
+        {
             self.revision.is_patch = false;
-            self.rebuild(solution.tuples());
-            solution.options().clone_into(&mut self.options);
+            self.rebuild(&plan.schema, solution.tuples());
+            self.options.copy_from_slice(solution.options());
         }
         &self.heap
     }
 
     /// The last heap that [`Self::of`] gave.
+    #[inline(always)]
     pub fn last(&self) -> (&Heap, &Revision) {
         (&self.heap, &self.revision)
     }
 
-    /// Rewrites the cells from `first` on that have changed. It fails if the objects, a set, a map or a
+    /// Rewrites the cells from `next` on that have changed. It fails if the objects, a set, a map or a
     /// sequence's length have changed, and the heap is then corrupt until it is rebuilt.
     #[inline]
-    fn patch(&mut self, first: usize, options: &[u32]) -> Option<()> {
-        let cells = self.meanings.by_cell[first..].iter();
-        for ((cell, old), &new) in cells.zip(&mut self.options[first..]).zip(&options[first..]) {
-            if std::mem::replace(old, new) == new {
+    fn patch(&mut self, mut next: usize, options: &[u32]) -> bool {
+        while next < options.len() {
+            let (index, option) = (next, options[next]);
+            next += 1;
+            if self.options[index] == option {
                 continue;
             }
-            let cell = cell.as_ref()?;
-            let value = self.values.of(cell.items[new as usize]);
+            self.options[index] = option;
+            let Some(cell) = &self.meanings.by_cell[index] else {
+                return false;
+            };
+            let value = self.values.of(cell.items[option as usize]);
             let (object, field) = (self.values.objects[cell.owner.index()], cell.field);
-            self.revision.is_patch &= cell.index.is_none();
-            self.revision.places.push(runtime::Place { object, field });
-            match cell.index {
-                None => *self.heap.slot_mut(object, field)? = value,
-                Some(_) if matches!(value, Value::None) => return None,
-                Some(index) => *self.heap.item_mut(object, field, index)? = value,
-            }
+            let place = match cell.index {
+                None => {
+                    self.revision.places.push(runtime::Place { object, field });
+                    self.heap.slot_mut(object, field)
+                }
+                Some(_) if matches!(value, Value::None) => None,
+                Some(index) => {
+                    self.revision.is_patch = false;
+                    self.heap.item_mut(object, field, index)
+                }
+            };
+            let Some(place) = place else { return false };
+            *place = value;
         }
-        Some(())
+        true
     }
 
     /// Takes the tuples in one order, so that a heap does not depend on how the search found it.
-    fn rebuild(&mut self, tuples: impl Iterator<Item = TupleId>) {
-        let meanings = self.meanings;
+    fn rebuild(&mut self, schema: &Schema, tuples: impl Iterator<Item = TupleId>) {
+        let meanings = &self.meanings;
         let mut sorted = std::mem::take(&mut self.sorted);
         sorted.clear();
         tuples.for_each(|tuple| sorted.push(tuple));
         sorted.sort_unstable();
-        self.heap.reset(meanings.schema);
+        self.heap.reset(schema);
         let Values { objects, texts } = &mut self.values;
         texts.clear();
         texts.extend(meanings.strings.iter().map(|text| self.heap.add_text(text)));
         for tuple in &sorted {
             match meanings.by_tuple[tuple.index()] {
                 Meaning::Exists(atom, SigId::CALL) => objects[atom.index()] = ObjectId::ROOT,
-                Meaning::Exists(atom, sig) => {
-                    objects[atom.index()] = self.heap.add(meanings.schema, sig)
-                }
+                Meaning::Exists(atom, sig) => objects[atom.index()] = self.heap.add(schema, sig),
                 _ => {}
             }
         }
@@ -325,15 +337,15 @@ impl<'m> Heaps<'m> {
                 field,
                 place,
                 item,
-            } = meanings.by_tuple[tuple.index()]
+            } = self.meanings.by_tuple[tuple.index()]
             {
                 let owner = self.values.objects[owner.index()];
                 self.put(owner, field, place, self.values.of(item));
             }
         }
         self.sorted = sorted;
-        if meanings.has_tokens {
-            normalize(meanings.schema, &mut self.heap);
+        if self.meanings.has_tokens {
+            normalize(schema, &mut self.heap);
         }
     }
 

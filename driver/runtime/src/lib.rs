@@ -39,7 +39,7 @@ pub use assume::rule_out;
 pub use converter::Converter;
 pub use function::remote::{Entry, Listener, serve};
 pub use function::{Function, Predicate, Runner, require_allocator_for_leaks};
-pub use heap::{Heap, ListId, ObjectId, View, TextId, Value};
+pub use heap::{Heap, ListId, ObjectId, TextId, Value, View};
 pub use last_words::last_words;
 pub use memory::{Allocator, claim_process, is_near_poison, untracked};
 pub use names::spelling;

@@ -9,7 +9,7 @@ use smallscope_translate::Interrupt;
 
 use crate::explain::sequence_schema;
 use crate::heaps::{bytes_of, reachable};
-use crate::listing::for_each_heap;
+use crate::listing::Listing;
 use crate::stop::Stop;
 
 const MAX_CALLS: usize = 50_000;
@@ -55,16 +55,13 @@ impl Table {
 
 /// The first inputs of `plan`, smallest first. There is one more than `limit` if it has more.
 pub(super) fn list(plan: &Plan, limit: usize, interrupt: &Interrupt) -> Result<Vec<Heap>, Stop> {
-    let (enough, mut heaps) = (Interrupt::default(), Vec::new());
-    for_each_heap(plan, &enough, |heap| {
-        heaps.extend(heap.filter(|_| heaps.len() <= limit).cloned());
-        if heaps.len() > limit || interrupt.is_raised() {
-            enough.raise();
-        }
-    })?;
-    (!interrupt.is_raised())
-        .then_some(heaps)
-        .ok_or(Stop::Interrupted)
+    let (mut listing, mut heaps) = (Listing::new(plan)?, Vec::new());
+    while heaps.len() <= limit
+        && let Some(heap) = listing.next(plan, interrupt)?
+    {
+        heaps.push(heap.clone());
+    }
+    Ok(heaps)
 }
 
 impl Calls {

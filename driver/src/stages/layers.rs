@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, RangeInclusive};
 use std::time::Duration;
 
-use smallscope_plan::{Heaps, Meanings, Plan};
+use smallscope_plan::{Heaps, Plan};
 use smallscope_runtime::Wire;
 use smallscope_translate::{self as translate, Cube, Enumeration, Interrupt, Layer, Lookahead};
 
@@ -134,7 +134,7 @@ pub(super) fn estimate(plan: &Plan) -> Option<f64> {
 pub(super) struct LayerStream<'a> {
     plan: &'a Plan,
     layer: &'a Layer,
-    meanings: Meanings<'a>,
+
     pub cubes: Vec<Cube>,
     interrupt: &'a Interrupt,
 }
@@ -149,7 +149,7 @@ impl<'a> LayerStream<'a> {
         Ok(Self {
             plan,
             layer,
-            meanings: Meanings::new(plan, layer),
+
             cubes: (layer.cubes(cubes, interrupt)).map_err(|error| Stop::of(plan, error))?,
             interrupt,
         })
@@ -168,11 +168,11 @@ impl<'a> LayerStream<'a> {
 /// A batch is the number of a cube. For a share of that cube, the share's own cubes follow.
 impl Stream for LayerStream<'_> {
     fn reader<'a>(&'a self, _: &'a Ceilings) -> Reader<'a> {
-        let (mut walker, mut heaps) = (self.layer.walker(), Heaps::new(&self.meanings));
+        let (mut walker, mut heaps) = (self.layer.walker(), Heaps::new(self.plan, self.layer));
         Box::new(move |batch, visit| {
             for cube in self.decode(batch).1 {
                 let walked = walker.walk(&cube, self.interrupt, |solution| {
-                    heaps.of(solution);
+                    heaps.of(self.plan, solution);
                     let ((input, revision), options) = (heaps.last(), solution.options());
                     match visit(input, Some(&Walked { revision, options })) {
                         ControlFlow::Continue(_) => ControlFlow::Continue(()),

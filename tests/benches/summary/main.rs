@@ -3,6 +3,7 @@
 
 mod builds;
 mod generators;
+mod reach;
 mod threads;
 
 use std::path::PathBuf;
@@ -34,6 +35,7 @@ struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Table {
+    Reach,
     Loops,
     Korat,
     Threads,
@@ -50,11 +52,13 @@ struct Cost {
 
 fn main() {
     Column::serve();
+    reach::serve();
     let args = Args::parse();
     let (release, runs) = (Program::release, args.runs);
     let is_chosen = |table: &&Table| args.tables.is_empty() || args.tables.contains(table);
     for table in Table::value_variants().iter().filter(is_chosen) {
         match (table, &args.baseline) {
+            (Table::Reach, _) => reach::print(&release(), runs),
             (Table::Loops, _) => generators::print_loops(runs),
             (Table::Korat, _) => generators::print_korat(runs),
             (Table::Threads, _) => threads::print(&release(), runs),

@@ -113,7 +113,7 @@ impl Layer {
             self.split(last, &mut engine, &mut Vec::new(), &mut parts);
         }
         rest.extend(parts.drain(..parts.len() / 2));
-let shares = [rest, parts].into_iter();
+        let shares = [rest, parts].into_iter();
         shares.filter(|share| !share.is_empty()).collect()
     }
 

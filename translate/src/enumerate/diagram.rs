@@ -24,7 +24,7 @@ pub struct Diagram {
     starts: Vec<usize>,
     first_cell: usize,
     /// By cell, the edges that the replay has yet to take.
-    untaken: Vec<Node>,
+    untaken: Box<[Node]>,
 }
 
 impl Diagram {
@@ -34,7 +34,7 @@ impl Diagram {
             unfinished: Vec::new(),
             starts: Vec::new(),
             first_cell: 0,
-            untaken: vec![Node::default(); cells],
+            untaken: vec![Node::default(); cells].into(),
         }
     }
 
@@ -89,19 +89,27 @@ impl Diagram {
 
     /// Writes the first path of a node of `cell`, and starts to replay the others.
     #[inline]
-    pub fn replay(&mut self, cell: usize, mut node: Node, options: &mut [u32]) {
-        for (untaken, option) in self.untaken[cell..].iter_mut().zip(&mut options[cell..]) {
-            let edge = self.edges[node.start as usize];
+    pub fn replay(&mut self, mut cell: usize, mut node: Node, options: &mut [u32]) {
+        let edges = self.edges.as_slice();
+        while cell < self.untaken.len() {
+            let edge = edges[node.start as usize];
             node.start += 1;
-            (*untaken, *option, node) = (node, edge.option, edge.child);
+            (self.untaken[cell], options[cell], node) = (node, edge.option, edge.child);
+            cell += 1;
         }
     }
 
     /// Writes the next path of the replay, and gives the first cell that changed.
     #[inline]
     pub fn next_path(&mut self, options: &mut [u32]) -> Option<usize> {
-        let cell = (self.untaken.iter()).rposition(|node| node.start < node.end)?;
-        self.replay(cell, self.untaken[cell], options);
-        Some(cell)
+        let mut cell = self.untaken.len();
+        while cell > 0 {
+            cell -= 1;
+            if self.untaken[cell].start < self.untaken[cell].end {
+                self.replay(cell, self.untaken[cell], options);
+                return Some(cell);
+            }
+        }
+        None
     }
 }

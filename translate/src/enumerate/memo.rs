@@ -36,7 +36,7 @@ pub struct Memo {
     /// The models that were searched for or found here.
     models: u64,
     /// By cell: the work after which it is looked up again.
-    due: Vec<i64>,
+    due: Box<[i64]>,
     work_per_step: i64,
 }
 
@@ -61,7 +61,7 @@ impl Memo {
             misses: Vec::new(),
             forgotten: 0,
             models: 0,
-            due: vec![-credit; cells],
+            due: vec![-credit; cells].into(),
             work_per_step,
         }
     }

@@ -13,19 +13,19 @@ pub struct Models {
     /// No constraint reads the cells after the first this many.
     constrained_cells: usize,
     /// One for each open cell.
-    ladders: Vec<Ladder>,
+    ladders: Box<[Ladder]>,
     /// The option that the current model takes in each open cell.
-    pub options: Vec<u32>,
+    pub options: Box<[u32]>,
     search: Search,
     memo: Memo,
     is_replaying: bool,
     /// The options that the cube allows in each cell that no constraint reads.
-    dials: Vec<Range<u32>>,
+    dials: Box<[Range<u32>]>,
 }
 
 impl Models {
     pub fn new(layer: &Layer, engine: Engine) -> Self {
-        let ladders: Vec<Ladder> = layer
+        let ladders: Box<[Ladder]> = layer
             .open_cells
             .iter()
             .map(|&cell| layer.cnf.ladders[cell])
@@ -34,12 +34,12 @@ impl Models {
         let search = Search::new(engine, &ladders[..layer.constrained_cells], witnesses);
         Self {
             constrained_cells: layer.constrained_cells,
-            options: vec![0; ladders.len()],
+            options: vec![0; ladders.len()].into(),
             ladders,
             search,
             memo: Memo::new(&layer.cnf, layer.constrained_cells),
             is_replaying: false,
-            dials: Vec::new(),
+            dials: Box::default(),
         }
     }
 
@@ -51,8 +51,7 @@ impl Models {
         }
         let engine = &self.search.engine;
         let allowed = |ladder: &Ladder| {
-            ladder.chosen(|rung| engine.is_true(rung)) as u32
-                ..ladder.chosen(|rung| !engine.is_true(!rung)) as u32 + 1
+            engine.chosen(*ladder) as u32..ladder.chosen(|rung| !engine.is_true(!rung)) as u32 + 1
         };
         let free = self.constrained_cells;
         self.dials = self.ladders[free..].iter().map(allowed).collect();
@@ -81,18 +80,16 @@ impl Models {
     }
 
     /// Counts the free cells up by one, or resets them all.
-    #[inline]
+    #[inline(always)]
     fn turn_dials(&mut self) -> Option<usize> {
         let free = self.constrained_cells;
-        for (index, (option, dial)) in self.options[free..]
-            .iter_mut()
-            .zip(&self.dials)
-            .enumerate()
-            .rev()
-        {
+        let mut cell = self.options.len();
+        while cell > free {
+            cell -= 1;
+            let (option, dial) = (&mut self.options[cell], &self.dials[cell - free]);
             *option += 1;
             if *option < dial.end {
-                return Some(free + index);
+                return Some(cell);
             }
             *option = dial.start;
         }
@@ -134,9 +131,10 @@ impl Models {
     /// Reads the cells before `end` that may have changed, and gives the first of them.
     fn read(&mut self, end: usize) -> usize {
         let changed = std::mem::replace(&mut self.search.first_changed_cell, end).min(end);
-        for cell in changed..end {
-            self.options[cell] =
-                self.ladders[cell].chosen(|rung| self.search.engine.is_true(rung)) as u32;
+        let mut cell = changed;
+        while cell < end {
+            self.options[cell] = self.search.engine.chosen(self.ladders[cell]) as u32;
+            cell += 1;
         }
         changed
     }

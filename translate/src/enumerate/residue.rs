@@ -53,8 +53,7 @@ impl Residues {
         let (variables, clauses) = residue.split_at_mut(self.variable_words);
         let steps = retain(variables, |index| !engine.is_assigned(Lit::positive(index)))
             + retain(clauses, |clause| !self.is_satisfied(clause, engine));
-        let is_true = |lit: Lit| engine.is_true(lit);
-        residue.extend(remaining.iter().map(|cell| cell.chosen(is_true) as u64));
+        residue.extend(remaining.iter().map(|&cell| engine.chosen(cell) as u64));
         steps + residue.len()
     }
 

@@ -27,7 +27,7 @@ pub enum Step {
 pub struct Search {
     pub engine: Engine,
     /// The variables to decide, each with its cell. The witnesses' come last.
-    order: Vec<(Lit, usize)>,
+    order: Box<[(Lit, usize)]>,
     first_witness: usize,
     assumed: Vec<Lit>,
     /// One for each level above the cube's.
@@ -46,7 +46,7 @@ pub struct Search {
 impl Search {
     pub fn new(engine: Engine, cells: &[Ladder], witnesses: &[Ladder]) -> Self {
         let ladders = cells.iter().chain(witnesses).enumerate();
-        let order: Vec<_> = ladders
+        let order: Box<[_]> = ladders
             .flat_map(|(cell, ladder)| ladder.rungs().map(move |rung| (rung, cell)))
             .collect();
         let first_witness = order.partition_point(|&(_, cell)| cell < cells.len());
@@ -109,13 +109,14 @@ impl Search {
                 interrupt.check()?;
                 continue;
             }
-            let Some(skipped) = self.order[self.cursor..]
-                .iter()
-                .position(|&(rung, _)| !self.engine.is_assigned(rung))
-            else {
+            let mut next = self.cursor;
+            while next < self.order.len() && self.engine.is_assigned(self.order[next].0) {
+                next += 1;
+            }
+            if next == self.order.len() {
                 return Ok(Step::Model);
-            };
-            self.cursor += skipped;
+            }
+            self.cursor = next;
             let cell = self.order[self.cursor].1;
             let is_earlier = |last: &Decision| self.order[last.place].1 < cell;
             if self.cursor < self.first_witness

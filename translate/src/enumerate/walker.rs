@@ -43,13 +43,13 @@ pub struct Solution<'a> {
 
 impl Solution<'_> {
     /// The option that it takes in each of the layer's [open cells](Layer::open_cells).
-    #[inline]
+    #[inline(always)]
     pub fn options(&self) -> &[u32] {
         self.options
     }
 
     /// The options before this one are as in this walk's previous solution, if it had one.
-    #[inline]
+    #[inline(always)]
     pub fn first_changed(&self) -> Option<usize> {
         self.first_changed
     }

@@ -120,6 +120,18 @@ impl Engine {
         last_where(&|rung| self.is_true(rung))..=last_where(&|rung| !self.is_true(!rung))
     }
 
+    /// The option that the ladder's true rungs lead up to.
+    #[inline]
+    pub fn chosen(&self, ladder: Ladder) -> usize {
+        let mut option = 0;
+        while option + 1 < ladder.options
+            && self.is_true(Lit::positive(ladder.first_variable + option))
+        {
+            option += 1;
+        }
+        option
+    }
+
     /// How many assignments were made so far, undone or not.
     pub fn assignments(&self) -> u64 {
         self.undone + self.trail.len() as u64
