@@ -29,18 +29,22 @@ impl Gate {
         if value { Gate::TRUE } else { Gate::FALSE }
     }
 
+    #[inline(always)]
     pub fn of_node(node: usize) -> Gate {
         Gate((node as u32) << 1)
     }
 
+    #[inline(always)]
     pub fn node(self) -> usize {
         (self.0 >> 1) as usize
     }
 
+    #[inline(always)]
     pub fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
 
+    #[inline(always)]
     pub fn negated_if(self, negate: bool) -> Gate {
         Gate(self.0 ^ u32::from(negate))
     }
@@ -49,8 +53,9 @@ impl Gate {
 impl std::ops::Not for Gate {
     type Output = Gate;
 
+    #[inline(always)]
     fn not(self) -> Gate {
-        self.negated_if(true)
+        Gate(self.0 ^ 1)
     }
 }
 
@@ -85,6 +90,7 @@ impl Circuit {
         self.node_count().max(self.nodes.operand_count() / 4)
     }
 
+    #[inline(always)]
     pub fn operands(&self, node: usize) -> &[Gate] {
         self.nodes.operands(node)
     }

@@ -8,17 +8,18 @@ impl Lit {
     pub const TRUE: Lit = Lit(0);
     pub const FALSE: Lit = Lit(1);
 
+    #[inline(always)]
     pub fn positive(variable: usize) -> Lit {
         Lit((variable as u32) << 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn variable(self) -> usize {
         (self.0 >> 1) as usize
     }
 
     /// Its place in a table that has an entry for each literal.
-    #[inline]
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -43,7 +44,7 @@ impl Lit {
 impl std::ops::Not for Lit {
     type Output = Lit;
 
-    #[inline]
+    #[inline(always)]
     fn not(self) -> Lit {
         Lit(self.0 ^ 1)
     }

@@ -31,8 +31,9 @@ pub(super) struct Watch {
 
 #[derive(Clone)]
 pub struct Engine {
-    /// By literal. A variable is unassigned if neither of its literals is true.
-    truth: Vec<bool>,
+    /// By literal, with room to spare. A variable is unassigned if neither of its literals is true.
+    /// Without optimisation a slice is far quicker to index than a vector.
+    truth: Box<[bool]>,
     /// By variable: its level and its reason.
     pub(super) causes: Vec<(u32, Reason)>,
     pub(super) trail: Vec<Lit>,
@@ -41,7 +42,7 @@ pub struct Engine {
     /// How many assignments were undone: a measure of the work so far.
     pub undone: u64,
     /// Literal `l` implies `implied[implied_starts[l]..implied_starts[l + 1]]`.
-    implied: Vec<Lit>,
+    implied: Box<[Lit]>,
     implied_starts: Vec<u32>,
     /// Each clause is its length, and then its literals with the two watched ones first.
     pub(super) arena: Vec<Lit>,
@@ -56,13 +57,13 @@ impl Engine {
         let lits = 2 * (cnf.variables + 1);
         let (implied, implied_starts) = implications(cnf, lits);
         let mut engine = Self {
-            truth: vec![false; lits],
+            truth: vec![false; lits].into(),
             causes: vec![(0, Reason::Decision); cnf.variables + 1],
             trail: Vec::with_capacity(cnf.variables + 1),
             level_starts: Vec::new(),
             propagated: 0,
             undone: 0,
-            implied,
+            implied: implied.into(),
             implied_starts,
             arena: Vec::new(),
             watches: vec![Vec::new(); lits],
@@ -83,21 +84,25 @@ impl Engine {
     }
 
     pub(super) fn add_variable(&mut self) {
-        self.truth.extend([false; 2]);
+        if self.truth.len() == 2 * self.causes.len() {
+            self.truth = [&self.truth[..], &vec![false; self.truth.len()]]
+                .concat()
+                .into();
+        }
         self.causes.push((0, Reason::Decision));
         self.implied_starts.extend([self.implied.len() as u32; 2]);
         self.watches.extend([Vec::new(), Vec::new()]);
         self.learning.is_seen.push(false);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_true(&self, lit: Lit) -> bool {
-        self.truth[lit.index()]
+        self.truth[lit.0 as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_assigned(&self, lit: Lit) -> bool {
-        self.is_true(lit) | self.is_true(!lit)
+        self.truth[lit.0 as usize] | self.truth[lit.0 as usize ^ 1]
     }
 
     pub fn level(&self) -> usize {
@@ -169,9 +174,12 @@ impl Engine {
     pub fn backtrack(&mut self, level: usize) {
         if let Some(&start) = self.level_starts.get(level) {
             self.undone += (self.trail.len() - start) as u64;
-            for lit in self.trail.drain(start..) {
+            let mut undone = &self.trail[start..];
+            while let [lit, rest @ ..] = undone {
                 self.truth[lit.index()] = false;
+                undone = rest;
             }
+            self.trail.truncate(start);
             self.level_starts.truncate(level);
             self.propagated = self.propagated.min(start);
         }
@@ -180,7 +188,7 @@ impl Engine {
     #[inline]
     pub(super) fn assign(&mut self, lit: Lit, reason: Reason) {
         self.truth[lit.index()] = true;
-        self.causes[lit.variable()] = (self.level_starts.len() as u32, reason);
+        self.causes.as_mut_slice()[lit.variable()] = (self.level_starts.len() as u32, reason);
         self.trail.push(lit);
     }
 
@@ -207,8 +215,11 @@ impl Engine {
     pub fn propagate(&mut self) -> Option<Conflict> {
         while let Some(&lit) = self.trail.get(self.propagated) {
             self.propagated += 1;
-            for index in self.implied_starts[lit.index()]..self.implied_starts[lit.index() + 1] {
-                let implied = self.implied[index as usize];
+            let starts = self.implied_starts.as_slice();
+            let (mut next, end) = (starts[lit.index()], starts[lit.index() + 1]);
+            while next < end {
+                let implied = self.implied[next as usize];
+                next += 1;
                 if !self.is_true(implied) {
                     if self.is_true(!implied) {
                         return Some(Conflict {
@@ -219,7 +230,7 @@ impl Engine {
                     self.assign(implied, Reason::Binary(!lit));
                 }
             }
-            if !self.watches[(!lit).index()].is_empty()
+            if !self.watches.as_slice()[(!lit).index()].is_empty()
                 && let Some(conflict) = self.visit_watches(!lit)
             {
                 return Some(conflict);
@@ -232,25 +243,30 @@ impl Engine {
     fn visit_watches(&mut self, falsified: Lit) -> Option<Conflict> {
         let mut watches = std::mem::take(&mut self.watches[falsified.index()]);
         let mut conflict = None;
-        let mut index = 0;
-        while let Some(watch) = watches.get_mut(index) {
+        let (mut index, list) = (0, watches.as_mut_slice());
+        let mut kept = list.len();
+        while index < kept {
+            let watch = &mut list[index];
             index += 1;
             if self.is_true(watch.blocker) {
                 continue;
             }
-            let start = watch.clause as usize + 1;
-            let length = self.arena[start - 1].index();
-            let clause = &mut self.arena[start..start + length];
-            let other = Lit(clause[0].0 ^ clause[1].0 ^ falsified.0);
+            let (arena, start) = (self.arena.as_mut_slice(), watch.clause as usize + 1);
+            let other = Lit(arena[start].0 ^ arena[start + 1].0 ^ falsified.0);
             watch.blocker = other;
             if self.truth[other.index()] {
                 continue;
             }
-            if let Some(spare) = (2..length).find(|&spare| !self.truth[(!clause[spare]).index()]) {
-                let replacement = std::mem::replace(&mut clause[spare], falsified);
-                (clause[0], clause[1]) = (other, replacement);
-                index -= 1;
-                self.watches[replacement.index()].push(watches.swap_remove(index));
+            let (mut spare, end) = (start + 2, start + arena[start - 1].index());
+            while spare < end && self.truth[(!arena[spare]).index()] {
+                spare += 1;
+            }
+            if spare < end {
+                let replacement = arena[spare];
+                (arena[start], arena[start + 1], arena[spare]) = (other, replacement, falsified);
+                self.watches.as_mut_slice()[replacement.index()].push(*watch);
+                (index, kept) = (index - 1, kept - 1);
+                list[index] = list[kept];
             } else if self.is_true(!other) {
                 conflict = Some(Conflict {
                     lit: other,
@@ -261,6 +277,7 @@ impl Engine {
                 self.assign(other, Reason::Clause(watch.clause));
             }
         }
+        watches.truncate(kept);
         self.watches[falsified.index()] = watches;
         conflict
     }

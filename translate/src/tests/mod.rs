@@ -6,8 +6,8 @@ mod listed;
 mod refusals;
 mod replays;
 mod samples;
-mod solver;
 mod shares;
+mod solver;
 mod verdicts;
 
 use std::ops::ControlFlow;
