@@ -187,6 +187,7 @@ impl Prepared {
                 Part::AwkwardValues => ("awkward values", AWKWARD_DEPTH.min(deepest), awkward),
                 Part::OneMoreValue => ("one more value", deepest, extended),
                 Part::ScopePerParameter => ("each argument at the scope", deepest, extended),
+                Part::EqualItems => continue,
             };
             let runner = Runner {
                 calls,

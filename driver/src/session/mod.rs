@@ -16,7 +16,7 @@ pub use self::progress::Progress;
 pub(crate) use self::progress::{Meter, PROGRESS_PREFIX};
 use self::replay::Loaded;
 pub(crate) use self::target::{
-    DEFAULT_INPUTS, LARGEST_DEFAULT_SCOPE, Replay, Replayed, Search, Target,
+    DEFAULT_INPUTS, LARGEST_DEFAULT_SCOPE, Replay, Replayed, Search, Target, default_inputs,
 };
 use crate::stop::Stop;
 use crate::{store, supervise};

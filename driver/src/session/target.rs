@@ -3,6 +3,7 @@
 use smallscope_plan::Error;
 use smallscope_report::regressions::Saved;
 use smallscope_report::{Counterexample, Record, StageName, Summary, Tally};
+use smallscope_runtime::Schema;
 use smallscope_translate::Interrupt;
 
 use super::Meter;
@@ -10,8 +11,20 @@ use crate::stop::Stop;
 
 /// With no scope set, the scope stage has at most this many inputs.
 pub(crate) const DEFAULT_INPUTS: u64 = 20_000;
+/// An input with probes is run about this many times, as each of its callbacks panics in turn.
+const RUNS_WITH_PROBES: u64 = 10;
 /// With no scope set, the scope grows no further than this.
 pub(crate) const LARGEST_DEFAULT_SCOPE: usize = 8;
+
+/// How many inputs of these types make about [`DEFAULT_INPUTS`] runs.
+pub(crate) fn default_inputs(schema: &Schema) -> u64 {
+    DEFAULT_INPUTS
+        / if schema.has_probes {
+            RUNS_WITH_PROBES
+        } else {
+            1
+        }
+}
 
 pub(crate) trait Target {
     /// A saved input that is ready to run.

@@ -26,7 +26,7 @@ const CUBES_PER_THREAD: usize = 16;
 const MAX_CUBES: usize = 1 << 16;
 /// The samples of a batch are alike, so after this many the rest would be too costly to judge too.
 const UNJUDGED_SAMPLES: u64 = 3;
-const INJECTIONS_OF_A_SAMPLE: u64 = 3;
+pub(super) const INJECTIONS_OF_A_SAMPLE: u64 = 3;
 /// After a size that was this quick, the next starts as one cube, on one worker.
 const QUICK: Duration = Duration::from_millis(5);
 

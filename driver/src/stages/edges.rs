@@ -9,14 +9,15 @@ use smallscope_plan::edges::{self, EdgePlan, Part};
 use super::batches::Batches;
 use super::layers::Layers;
 use super::{Prepared, Task};
-use crate::session::{DEFAULT_INPUTS, Search};
+use crate::session::{Search, default_inputs};
 use crate::stop::Stop;
 
 /// A part that extends the scope's shapes may have this many times the scope's inputs.
 const GROWTH: u64 = 4;
-/// The inputs of the scope that are run in other representations are up to this size, and this many.
+/// The inputs of the scope that are run in other representations are up to this size, and this
+/// share of the default number.
 const REPRESENTED_SIZE: usize = 3;
-const REPRESENTED_INPUTS: u64 = 5000;
+const REPRESENTED_SHARE: u64 = 4;
 
 pub(super) fn run(task: &Task, prepared: &mut Prepared, search: &mut Search) -> Result<(), Stop> {
     let (scope_plan, settings) = (&*Rc::clone(&prepared.plan), &prepared.settings.clone());
@@ -24,13 +25,16 @@ pub(super) fn run(task: &Task, prepared: &mut Prepared, search: &mut Search) -> 
         &EdgeValues::new(scope_plan, settings, &[])?,
         search.interrupt,
     );
-    let extended = (GROWTH * prepared.count).max(DEFAULT_INPUTS);
+    let usual = default_inputs(&scope_plan.schema);
+    let extended = (GROWTH * prepared.count).max(usual);
     let mut batches = Batches::beyond_the_scope(task, prepared, values);
     let mut parts = Vec::new();
-    for planned in edges::plans(scope_plan, settings, values, DEFAULT_INPUTS, interrupt) {
+    for planned in edges::plans(scope_plan, settings, values, usual, interrupt) {
         let fitted = planned.map_err(Stop::Error).and_then(|own: EdgePlan| {
             let limit = match own.part {
-                Part::AwkwardValues => DEFAULT_INPUTS,
+                Part::AwkwardValues => usual,
+                // These are long, and so have many callbacks.
+                Part::EqualItems => usual / 4,
                 _ => extended,
             };
             let fitting = Layers::new(&own.plan)?.fitting(own.largest_size, limit, interrupt)?;
@@ -55,6 +59,7 @@ pub(super) fn run(task: &Task, prepared: &mut Prepared, search: &mut Search) -> 
             Part::AwkwardValues => "awkward values",
             Part::OneMoreValue => "one more value",
             Part::ScopePerParameter => "each parameter at the scope",
+            Part::EqualItems => "more items that are all equal",
         };
         match (fitting.first_size_left_out, fitting.count) {
             (None, 0) => {}
@@ -66,7 +71,7 @@ pub(super) fn run(task: &Task, prepared: &mut Prepared, search: &mut Search) -> 
     if scope_plan.schema.has_representations() {
         let largest_size = scope_plan.least_size() + REPRESENTED_SIZE;
         let fitting =
-            Layers::new(scope_plan)?.fitting(largest_size, REPRESENTED_INPUTS, interrupt)?;
+            Layers::new(scope_plan)?.fitting(largest_size, usual / REPRESENTED_SHARE, interrupt)?;
         (batches.part, batches.represents) = (batches.part + 1, true);
         for layer in &fitting.layers {
             search.meter.begin_size(layer.size, largest_size);

@@ -30,7 +30,7 @@ use crate::emit::{Emitter, Origin};
 use crate::explain::{Failed, capture};
 use crate::heaps::is_same_input;
 use crate::sampling::Ceilings;
-use crate::session::{DEFAULT_INPUTS, Options, Replay, Replayed, Search, Target};
+use crate::session::{Options, Replay, Replayed, Search, Target, default_inputs};
 use crate::stop::Stop;
 use crate::subject::FunctionUnderTest;
 use crate::supervise::{self, Supervisor, supervise};
@@ -310,7 +310,8 @@ impl Target for FunctionCheck<'_> {
         let Prepared { plan, filter, .. } = self.prepared();
         if summary.first_size_left_out.is_some() {
             return Error::new(format!(
-                "no input was run, as the smallest size has more than {DEFAULT_INPUTS}; set a `scope` to run them all"
+                "no input was run, as the smallest size has more than {}; set a `scope` to run them all",
+                default_inputs(&plan.schema)
             ));
         }
         plan.no_inputs(filter.is_some(), interrupt)

@@ -9,7 +9,7 @@ use smallscope_plan::{EdgeValues, Meanings, Mode, Plan, samples};
 use smallscope_runtime::{Heap, Representation, Wire};
 use smallscope_translate::{Enumeration, Interrupt, NoSample, Sampler, Work};
 
-use super::batches::Batches;
+use super::batches::{Batches, INJECTIONS_OF_A_SAMPLE};
 use super::bounds::Bounds;
 use super::runner::{Reader, Stream, Visit, fits_the_spec};
 use super::{Prepared, Task};
@@ -60,7 +60,9 @@ pub(super) fn run(task: &Task, prepared: &mut Prepared, search: &mut Search) -> 
         Some(growth) if settings.spec.is_none() => (DEFAULT_SAMPLES, growth.largest_size()),
         _ => (DEFAULT_SAMPLES_UNDER_A_SPEC, LARGEST_SIZE_UNDER_A_SPEC),
     };
-    let count = task.options.samples.unwrap_or(default_count);
+    // A sample with probes is run again for each of its injected panics.
+    let runs = 1 + INJECTIONS_OF_A_SAMPLE * u64::from(plan.schema.has_probes);
+    let count = task.options.samples.unwrap_or(default_count / runs);
     let split = |Round { sizes, samples }| {
         let each = match growth {
             Some(_) => BATCH_WEIGHT.div_ceil(*sizes.end() as u64),

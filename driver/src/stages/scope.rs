@@ -9,7 +9,7 @@ use smallscope_translate::Interrupt;
 use super::batches::Batches;
 use super::layers::{self, Fitting, Layers};
 use super::{FunctionCheck, Prepared, Task};
-use crate::session::{DEFAULT_INPUTS, LARGEST_DEFAULT_SCOPE, Search};
+use crate::session::{DEFAULT_INPUTS, LARGEST_DEFAULT_SCOPE, Search, default_inputs};
 use crate::stop::Stop;
 
 /// The edges grow with the scope's inputs up to this many, so no more of them are counted.
@@ -85,7 +85,8 @@ impl FunctionCheck<'_> {
 
     fn fit(&mut self, scope: usize, interrupt: &Interrupt) -> Result<(Rc<Plan>, Fitting), Stop> {
         let plan = self.plan(scope)?;
-        let fitting = Layers::new(&plan)?.fitting(usize::MAX, DEFAULT_INPUTS, interrupt)?;
+        let fitting =
+            Layers::new(&plan)?.fitting(usize::MAX, default_inputs(&plan.schema), interrupt)?;
         Ok((plan, fitting))
     }
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use alloy_lite::Formula;
-use smallscope_runtime::Literal;
+use smallscope_runtime::{IntKind, Literal};
 use smallscope_translate::{self as translate, Enumeration, Interrupt, Problem};
 
 use self::goals::{Goals, SlotSet};
@@ -22,6 +22,9 @@ use crate::{EdgeValues, Error, Plan};
 /// The size up to which awkward values are tried, unless the smallest input is already this large.
 const SMALL_SIZE: usize = 2;
 
+/// The scope of [`Part::EqualItems`]: one more than the 8 items that many collections hold inline.
+const LONGER_SCOPE: usize = 9;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// The smallest inputs, with the ends of each type and other awkward values.
@@ -30,6 +33,9 @@ pub enum Part {
     OneMoreValue,
     /// The inputs that the scope lacks because its parameters share each type's objects.
     ScopePerParameter,
+    /// Longer inputs whose items are all equal. What a probe provokes depends far more on lengths
+    /// and positions than on values. It may repeat a few inputs of the scope.
+    EqualItems,
 }
 
 pub struct EdgePlan {
@@ -65,6 +71,7 @@ pub fn plans<'a>(
         Planner::awkward_values,
         Planner::one_more_value,
         Planner::scope_per_parameter,
+        Planner::equal_items,
     ];
     (parts.into_iter()).filter_map(move |part| part(&mut planner).transpose())
 }
@@ -182,6 +189,35 @@ impl<'a> Planner<'a> {
             part: Part::ScopePerParameter,
             plan,
             largest_size: usize::MAX,
+        }))
+    }
+
+    fn equal_items(&mut self) -> Result<Option<EdgePlan>, Error> {
+        let scope = self.settings.scope;
+        if !self.scope_plan.schema.has_probes || scope >= LONGER_SCOPE {
+            return Ok(None);
+        }
+        let mut ranges = self.scope_ranges()?;
+        ranges.retain(|range| {
+            let field = self.scope_plan.layout.field_of(&range.slot);
+            let is_plain = matches!(
+                range.slot.shape.target.int_kind(),
+                None | Some(IntKind::Plain)
+            );
+            is_plain && range.can_grow() && !self.usage.read.contains(&field)
+        });
+        for range in &mut ranges {
+            range.values = range.values.first().cloned().into_iter().collect();
+        }
+        let mut plan = self.plan_with(&ranges, LONGER_SCOPE)?;
+        let goals = Goals::new(self.scope_plan);
+        plan.problem
+            .goals
+            .push(goals.not(goals.size_at_most(scope)));
+        Ok(Some(EdgePlan {
+            part: Part::EqualItems,
+            plan,
+            largest_size: 2 * LONGER_SCOPE,
         }))
     }
 
