@@ -73,7 +73,7 @@ pub(crate) fn capture(
         output: None,
         test: None,
         trace: None,
-        preamble: failed.variation.preamble(),
+        preamble: failed.variation.preamble(incident.as_ref()),
     }))
 }
 

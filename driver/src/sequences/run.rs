@@ -341,7 +341,7 @@ impl<'a, 's, 'm> Run<'a, 's, 'm> {
         let whole = joined(schema, &failed.calls);
         let mut record =
             capture_trace(task.name, &model.plan, &whole, &steps, ending).into_record();
-        record.preamble = failed.variation.preamble();
+        record.preamble = failed.variation.preamble(failed.incident.as_ref());
         Ok(record.into())
     }
 }

@@ -132,6 +132,7 @@ pub(crate) struct Costly {
     pub position: u64,
     pub input: Heap,
     pub incident: Incident,
+    pub variation: Variation,
 }
 
 wire_struct! {
@@ -140,7 +141,7 @@ wire_struct! {
         each, costly, shares, room, is_final
     }
     Cause { name, failed, first }
-    Costly { position, input, incident }
+    Costly { position, input, incident, variation }
 }
 
 impl Results {
@@ -385,6 +386,7 @@ impl Trial<'_> {
                     position,
                     input: before.clone(),
                     incident: incident.clone(),
+                    variation,
                 });
             }
             _ => {

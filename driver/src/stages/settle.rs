@@ -13,6 +13,7 @@ use crate::explain::{Failed, capture};
 use crate::sampling::{Growth, Ruling, Shrinker, Triage, set_aside};
 use crate::session::Search;
 use crate::stop::Stop;
+use crate::subject::Variation;
 use crate::supervise::{Mode, is_exhaustion};
 
 /// Shrinking tries many inputs, and some are large.
@@ -64,7 +65,7 @@ impl Batches<'_> {
         interrupt: &Interrupt,
     ) -> Result<(Ruling, Option<Failed>), Stop> {
         let (mut ceilings, mut latest) = (self.ceilings.clone(), None);
-        let ruling = self.with_attempts(interrupt, |values, attempt| {
+        let ruling = self.with_attempts(costly.variation, interrupt, |values, attempt| {
             let mut triage = Triage {
                 schema: self.task.schema(),
                 values,
@@ -84,7 +85,7 @@ impl Batches<'_> {
     fn shrink(&self, failed: &Failed, interrupt: &Interrupt) -> Result<Failed, Stop> {
         let (schema, representation) = (self.task.schema(), failed.before.representation());
         let mut smallest = failed.clone();
-        let shrunk = self.with_attempts(interrupt, |values, attempt| {
+        let shrunk = self.with_attempts(failed.variation, interrupt, |values, attempt| {
             let mut test = |candidate: &Heap| {
                 let mut failure = attempt(candidate, self.ceilings.mode())?;
                 if failure.is_none()
@@ -107,8 +108,10 @@ impl Batches<'_> {
     }
 
     /// Gives `work` a means to try any heap: how it fails, if it is an input of the check and does.
+    /// Callbacks panic only if one did in the `original` run.
     fn with_attempts<T>(
         &self,
+        original: Variation,
         interrupt: &Interrupt,
         work: impl FnOnce(&EdgeValues, Attempt) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
@@ -122,7 +125,7 @@ impl Batches<'_> {
         (self.task).with_lists(
             Some(plan),
             &self.limits(),
-            INJECTIONS_IN_SHRINKING,
+            original.injection.map_or(0, |_| INJECTIONS_IN_SHRINKING),
             interrupt,
             |supervisor| {
                 work(values, &mut |candidate, mode| {

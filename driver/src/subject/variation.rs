@@ -1,7 +1,9 @@
 //! The further runs of one input: at the other `Element` types, and with a callback that panics.
 
+use smallscope_runtime::Fault;
 use smallscope_runtime::probe::run::Injection;
 
+use super::Incident;
 use crate::supervise::wire_struct;
 
 /// How a report names each `Element` type. `Item` needs no name.
@@ -34,12 +36,19 @@ impl Variation {
         }
     }
 
-    /// What a report says before the failure, such as "the 2nd `drop` panicked; then".
-    pub fn preamble(self) -> Option<String> {
+    /// What a report says before the failure, which is `incident` or else a false condition. For
+    /// example, "failed: the 2nd `drop` panicked; then".
+    pub fn preamble(self, incident: Option<&Incident>) -> Option<String> {
         let element = ELEMENTS.get(self.element).copied().flatten();
-        let element = element.map(|name| format!("with {name} items,"));
-        let injection = self.injection.map(|own| format!("{own}; then"));
-        let parts = Vec::from_iter(element.into_iter().chain(injection));
-        (!parts.is_empty()).then(|| parts.join(" "))
+        let mut words = vec!["failed:".to_owned()];
+        words.extend(element.map(|name| format!("with {name} items,")));
+        words.extend(self.injection.map(|own| format!("{own}; then")));
+        // Only the message of an item's fault has a subject of its own.
+        match incident.map(|own| &own.fault) {
+            Some(Fault::Item { .. }) => {}
+            _ if self == Self::default() => return None,
+            _ => words.push("it".to_owned()),
+        }
+        Some(words.join(" "))
     }
 }

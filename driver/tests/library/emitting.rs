@@ -358,7 +358,7 @@ fn probed_regression() {
     use smallscope::probe::{Hint, Item, Iter, Large, ZeroSized};
 
     let items: Iter<Item> = Iter::new(vec![Item::new(0)], Hint::Exact);
-    // When this test was written: with zero-sized items, 1 item was never dropped
+    // When this test was written: failed: with zero-sized items, 1 item was never dropped
     smallscope::Check::new("probed", &["items"], drops_by_address::<Item>)
         .elements(drops_by_address::<ZeroSized>, drops_by_address::<Large>)
         .scope(3)

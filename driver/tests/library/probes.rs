@@ -17,7 +17,10 @@ fn finding(check: Check) -> (String, usize) {
     let report = check.report(3);
     let example = report.counterexamples().first().expect("it should fail");
     let text = example.to_string();
-    (text.lines().next().unwrap().to_owned(), example.size())
+    (
+        text.lines().next().unwrap().replacen("failed: ", "", 1),
+        example.size(),
+    )
 }
 
 #[track_caller]
@@ -125,13 +128,13 @@ fn assertions_and_conditions_count_after_a_panic_that_is_caught() {
     });
     assert_eq!(
         finding(asserting).0,
-        "the 1st `clone` panicked; then panicked in the call: odd"
+        "the 1st `clone` panicked; then it panicked in the call: odd"
     );
     let spec = "pred post[items: seq Int] { #items' = mul[2, #items] }";
     let judged = Check::new("test", &["items"], duplicate_all).with(spec);
     assert_eq!(
         finding(judged).0,
-        "the 1st `clone` panicked; then failed 1 of 1 postcondition: post"
+        "the 1st `clone` panicked; then it failed 1 of 1 postcondition: post"
     );
     let escaping = |items: &mut Vec<Item>| items.extend_from_within(..);
     Check::new("test", &["items"], escaping)

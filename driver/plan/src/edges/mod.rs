@@ -217,7 +217,7 @@ impl<'a> Planner<'a> {
         Ok(Some(EdgePlan {
             part: Part::EqualItems,
             plan,
-            largest_size: 2 * LONGER_SCOPE,
+            largest_size: LONGER_SCOPE + 1,
         }))
     }
 

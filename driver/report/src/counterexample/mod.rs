@@ -45,7 +45,7 @@ pub struct Record {
     /// Of a sequence of calls, which `before` holds as the argument `calls`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
-    /// What the probes did that led to the failure, such as "the 2nd `drop` panicked; then".
+    /// What the probes did that led to the failure, such as "failed: the 2nd `drop` panicked; then".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preamble: Option<String>,
 }
