@@ -248,6 +248,13 @@ fn a_loose_hint_is_judged_and_a_false_one_only_for_memory_safety() {
         3 * sequences(2, 2)
     );
 
+    let draining = |mut items: ExactIter<bool>| {
+        while items.len() > 0 {
+            items.next();
+        }
+    };
+    Check::new("test", &["items"], draining).passes(2);
+
     let overrunning = |items: ExactIter<Item>| {
         let claimed = items.len();
         let mut slots = Vec::from_iter((0..=claimed).map(|_| MaybeUninit::zeroed()));

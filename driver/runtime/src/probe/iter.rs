@@ -7,7 +7,7 @@ use crate::{
 };
 use std::vec;
 
-/// What an iterator claims when it has `n` items left.
+/// What an iterator claims when it has `n` items left, until it has returned `None`.
 ///
 /// Under a false hint only memory safety is judged: any panic or leak is forgiven, and no
 /// postcondition is read.
@@ -63,13 +63,21 @@ macro_rules! iterator {
             pub fn items(&self) -> &[T] {
                 self.items.as_slice()
             }
+
+            fn begin_next(&mut self) {
+                run::call(Callback::Next);
+                // Sound code may ask for items for as long as some are promised, and must not hang.
+                if self.items.len() == 0 {
+                    self.hint = Hint::Exact;
+                }
+            }
         }
 
         impl<T> Iterator for $type<T> {
             type Item = T;
 
             fn next(&mut self) -> Option<T> {
-                run::call(Callback::Next);
+                self.begin_next();
                 self.items.next()
             }
 
@@ -80,7 +88,7 @@ macro_rules! iterator {
 
         impl<T> DoubleEndedIterator for $type<T> {
             fn next_back(&mut self) -> Option<T> {
-                run::call(Callback::Next);
+                self.begin_next();
                 self.items.next_back()
             }
         }
