@@ -45,7 +45,7 @@ pub use spec::Spec;
 /// For the command line. Nothing here is stable.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::check::{Overrides, duration};
+    pub use crate::check::{Overrides, duration, with_profile_advice};
     pub use crate::harness::{Launched, launch};
-    pub use crate::store::save_inputs;
+    pub use crate::store::{guard, orphans::Binary, regression_files, save_inputs};
 }

@@ -96,3 +96,12 @@ fn escaped(bytes: &[u8]) -> String {
     }
     text
 }
+
+/// As one word of a POSIX shell.
+pub(crate) fn quoted(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-./:".contains(letter);
+    match word.chars().all(is_plain) && !word.is_empty() {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

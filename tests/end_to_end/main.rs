@@ -1,6 +1,7 @@
 //! The real binary, on real Cargo packages and source files in temporary folders.
 #![cfg(unix)]
 
+mod cargo;
 mod coverage;
 mod interrupts;
 mod memory;
@@ -10,3 +11,4 @@ mod source;
 mod stages;
 mod support;
 mod survival;
+mod workflow;

@@ -81,13 +81,34 @@ impl Folder {
     /// `line` starts with `cargo` or `smallscope`, and has spaces between its words.
     pub fn command(&self, line: &str) -> Command {
         let (program, arguments) = line.split_once(' ').unwrap();
-        let mut command = match program {
-            "cargo" => Command::new(env!("CARGO")),
-            _ => Command::new(&*BINARY),
-        };
+        let mut command = self.program(match program {
+            "cargo" => env!("CARGO").as_ref(),
+            _ => &BINARY,
+        });
+        command.args(arguments.split_whitespace());
         command
-            .args(arguments.split_whitespace())
-            .current_dir(self.0.path());
+    }
+
+    /// Runs `script` in bash, where `smallscope` is the binary under test.
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = self.program("bash".as_ref());
+        let path = env::var_os("PATH").unwrap();
+        let folders = BINARY.parent().map(Path::to_owned).into_iter();
+        command.env(
+            "PATH",
+            env::join_paths(folders.chain(env::split_paths(&path))).unwrap(),
+        );
+        command.args(["-e", "-c", script]);
+        command
+    }
+
+    pub fn run(&self, script: &str) -> Done {
+        self.shell(script).output().unwrap().into()
+    }
+
+    fn program(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path());
         command.env("CARGO_TARGET_DIR", Path::new(SCRATCH).parent().unwrap());
         command
             .env("CARGO_NET_OFFLINE", "true")
@@ -131,6 +152,14 @@ impl Done {
         let all = format!("{}{}", self.stdout, self.stderr);
         assert!(all.contains(text), "no `{text}` in:\n{all}");
         self
+    }
+
+    /// The rest of each line that has `opening`, on either stream.
+    pub fn after(&self, opening: &str) -> Vec<String> {
+        let lines = self.stdout.lines().chain(self.stderr.lines());
+        lines
+            .filter_map(|line| Some(line.split_once(opening)?.1.to_owned()))
+            .collect()
     }
 
     pub fn objects(&self) -> Vec<Value> {

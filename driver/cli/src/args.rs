@@ -9,6 +9,7 @@ use smallscope::spec::Command;
 use smallscope_translate::Interrupt;
 
 use crate::exit::{Exit, Failure};
+use crate::outputs::Files;
 use crate::shard::Shard;
 use crate::terminal;
 
@@ -50,6 +51,10 @@ pub struct Listing {
 }
 
 impl Commands {
+    pub fn files(&self) -> Files<'_> {
+        Files::default().reads([&self.spec])
+    }
+
     /// Reads the spec, prints its warnings, and gives one command or more.
     pub fn load(&self) -> Result<Vec<Command>, Failure> {
         let spec = Spec::read(&self.spec)?;

@@ -9,6 +9,7 @@ use smallscope_translate::Interrupt;
 use crate::args::{Common, duration};
 use crate::exit::{Exit, Failure, Outcome};
 use crate::files::ReportFiles;
+use crate::outputs::{Files, Kind};
 use crate::progress::Progress;
 use crate::regression_flags::RegressionFlags;
 use crate::shard::Shard;
@@ -44,6 +45,13 @@ pub struct Reporting {
 }
 
 impl Reporting {
+    pub fn files(&self) -> Files<'_> {
+        let saved = &self.regressions.regressions;
+        self.files
+            .files()
+            .writes("--regressions", saved, Kind::Regressions)
+    }
+
     /// What the flags set, whether the check runs here or in a test binary.
     pub fn overrides(&self) -> Overrides {
         Overrides {

@@ -15,7 +15,7 @@ const WITNESSES_WOULD_FIT: &str = "or add `--witnesses` for the clauses that `ru
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    commands: Commands,
+    pub commands: Commands,
     /// Write the clauses that `run` solves, which give each existential quantifier a witness
     #[arg(long)]
     witnesses: bool,

@@ -12,6 +12,7 @@ use tempfile::TempDir;
 use crate::exit::Failure;
 use crate::judged::Judged;
 use crate::junit;
+use crate::outputs::{self, Files, Kind};
 use crate::page::Page;
 
 #[derive(clap::Args)]
@@ -25,6 +26,11 @@ pub struct ReportFiles {
 }
 
 impl ReportFiles {
+    pub fn files(&self) -> Files<'_> {
+        let files = Files::default().writes("--report", &self.report, Kind::Page);
+        files.writes("--junit", &self.junit, Kind::Junit)
+    }
+
     pub fn are_wanted(&self) -> bool {
         self.report.is_some() || self.junit.is_some()
     }
@@ -39,17 +45,17 @@ impl ReportFiles {
         let page = self
             .report
             .as_deref()
-            .map(|path| write(path, &Page::of_checks(checks).html()));
+            .map(|path| outputs::write(path, Kind::Page, &Page::of_checks(checks).html()));
         let junit = self
             .junit
             .as_deref()
-            .map(|path| write(path, &junit::xml(checks)?));
+            .map(|path| outputs::write(path, Kind::Junit, &junit::xml(checks)?));
         page.into_iter().chain(junit).collect()
     }
 }
 
-/// Makes the file's folder too.
-pub fn write(path: &Path, text: &str) -> Result<(), Failure> {
+/// For a file in a temporary folder. It makes the file's own folder too.
+pub fn write_scratch(path: &Path, text: &str) -> Result<(), Failure> {
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
     folder
         .and_then(|()| std::fs::write(path, text))
@@ -76,12 +82,6 @@ pub fn read(path: &Path) -> Result<String, Failure> {
 
 pub fn unreadable(path: &Path, error: &dyn Display) -> Failure {
     Failure::new(format!("cannot read {}: {error}", path.display()))
-}
-
-/// Whether both paths are given, and lead to one existing file.
-pub fn are_same(first: Option<&Path>, second: Option<&Path>) -> bool {
-    let [first, second] = [first, second].map(|path| path?.canonicalize().ok());
-    first.is_some() && first == second
 }
 
 /// It is removed when it is dropped.

@@ -12,7 +12,7 @@ use smallscope_translate::{Layer, Solution};
 use crate::args::Listing;
 use crate::count::Lister;
 use crate::exit::{Failure, Outcome, allow_closed_pipe};
-use crate::files;
+use crate::outputs::{self, Files, Kind};
 use crate::page::{MAX_LOOSE_ITEMS, Page};
 use crate::saved;
 
@@ -26,6 +26,15 @@ pub struct Args {
     /// Also write the first instances as one HTML page
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn files(&self) -> Files<'_> {
+        self.listing
+            .commands
+            .files()
+            .writes("--report", &self.report, Kind::Page)
+    }
 }
 
 /// Standard output, with a copy of its first lines.
@@ -63,7 +72,11 @@ pub fn execute(args: &Args) -> Outcome {
     };
     let outcome = allow_closed_pipe(lister.execute(&args.listing));
     if let Some((path, unfinished)) = args.report.as_ref().zip(unfinished.get()) {
-        files::write(path, &page(&tee.borrow().copy, unfinished > 0)?.html())?;
+        outputs::write(
+            path,
+            Kind::Page,
+            &page(&tee.borrow().copy, unfinished > 0)?.html(),
+        )?;
     }
     outcome
 }

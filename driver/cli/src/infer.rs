@@ -10,7 +10,8 @@ use smallscope_plan::settings::SpecSource;
 use crate::args::Common;
 use crate::assignments::{assignment, literals};
 use crate::exit::{Exit, Failure, Outcome};
-use crate::{files, terminal};
+use crate::outputs::{self, Files, Kind};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +21,9 @@ pub struct Args {
     /// Write the proposed spec to this file [default: standard output, if there is no --spec]
     #[arg(long, short, value_name = "FILE.als")]
     output: Option<PathBuf>,
+    /// Replace the file of --output if it has an earlier proposal, with any edits to it
+    #[arg(long, requires = "output")]
+    force: bool,
     /// Sort the candidates into correct, incorrect and missing by this spec
     #[arg(long, value_name = "SPEC")]
     spec: Option<PathBuf>,
@@ -49,9 +53,6 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Outcome {
-    if files::are_same(args.output.as_deref(), args.spec.as_deref()) {
-        return Err(Failure::new("`--output` would overwrite the spec"));
-    }
     let options = Options {
         scope: args.scope,
         spec: args.spec.clone().map(SpecSource::File),
@@ -68,7 +69,7 @@ pub fn execute(args: &Args) -> Outcome {
     };
     let inference = infer(&args.recordings, &options)?;
     if let (Some(path), Some(alloy)) = (&args.output, &inference.alloy) {
-        files::write(path, alloy)?;
+        outputs::write(path, args.kind(), alloy)?;
     }
     if let Some(path) = &args.inputs {
         save(path, &inference.findings)?;
@@ -96,6 +97,18 @@ pub fn execute(args: &Args) -> Outcome {
 }
 
 impl Args {
+    pub fn files(&self) -> Files<'_> {
+        let files = Files::default().reads(&self.recordings).reads(&self.spec);
+        let files = files.writes("--output", &self.output, self.kind());
+        files.writes("--inputs", &self.inputs, Kind::Regressions)
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Spec {
+            may_replace: self.force,
+        }
+    }
+
     fn print(&self, inference: &Inference) -> Result<(), Failure> {
         let Inference {
             findings,

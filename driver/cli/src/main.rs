@@ -16,6 +16,7 @@ mod judged;
 mod junit;
 mod markup;
 mod merge;
+mod outputs;
 mod page;
 mod picture;
 mod progress;
@@ -62,17 +63,39 @@ fn main() -> ExitCode {
     if let Some(exit) = check::act_as_rustc() {
         return exit;
     }
-    let outcome = match Cli::parse() {
-        Cli::Check(args) => check::execute(&args),
-        Cli::Demo(args) => demo::execute(&args),
-        Cli::Run(args) => run::execute(&args),
-        Cli::Count(args) => count::execute(&args),
-        Cli::Gen(args) => generate::execute(&args),
-        Cli::Cnf(args) => cnf::execute(&args),
-        Cli::Show(args) => show::execute(&args),
-        Cli::Eval(args) => eval::execute(&args),
-        Cli::Infer(args) => infer::execute(&args),
-        Cli::Merge(args) => merge::execute(&args),
-    };
+    let cli = Cli::parse();
+    let outcome = cli.files().check().and_then(|()| cli.execute());
     outcome.unwrap_or_else(exit::Failure::report).into()
+}
+
+impl Cli {
+    fn files(&self) -> outputs::Files<'_> {
+        match self {
+            Cli::Check(args) => args.files(),
+            Cli::Demo(args) => args.reporting.files(),
+            Cli::Run(args) => args.commands.files(),
+            Cli::Count(args) => args.commands.files(),
+            Cli::Gen(args) => args.files(),
+            Cli::Cnf(args) => args.commands.files(),
+            Cli::Show(args) => args.files(),
+            Cli::Eval(args) => args.files(),
+            Cli::Infer(args) => args.files(),
+            Cli::Merge(args) => args.files(),
+        }
+    }
+
+    fn execute(&self) -> exit::Outcome {
+        match self {
+            Cli::Check(args) => check::execute(args),
+            Cli::Demo(args) => demo::execute(args),
+            Cli::Run(args) => run::execute(args),
+            Cli::Count(args) => count::execute(args),
+            Cli::Gen(args) => generate::execute(args),
+            Cli::Cnf(args) => cnf::execute(args),
+            Cli::Show(args) => show::execute(args),
+            Cli::Eval(args) => eval::execute(args),
+            Cli::Infer(args) => infer::execute(args),
+            Cli::Merge(args) => merge::execute(args),
+        }
+    }
 }

@@ -10,9 +10,9 @@ use crate::shell::flag;
 
 #[derive(clap::Args)]
 pub struct RegressionFlags {
-    /// Replay the inputs in this file first, and save counterexamples in it
-    #[arg(long, value_name = "FILE")]
-    regressions: Option<PathBuf>,
+    /// Replay the inputs in this file or `folder/` first, and save counterexamples in it
+    #[arg(long, value_name = "PATH")]
+    pub regressions: Option<PathBuf>,
     /// Replay the saved inputs, but save no more
     #[arg(long)]
     no_save: bool,

@@ -21,7 +21,7 @@ const EXCERPT_CHARS: usize = 80;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    commands: Commands,
+    pub commands: Commands,
     #[command(flatten)]
     common: Common,
 }

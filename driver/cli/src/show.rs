@@ -8,10 +8,11 @@ use smallscope::Counterexample;
 use smallscope_report::Record;
 
 use crate::exit::{Exit, Failure, Outcome, allow_closed_pipe};
+use crate::outputs::{self, Files, Kind};
 use crate::page::Page;
 use crate::picture::{Picture, dot, svg};
 use crate::saved::{Item, Source};
-use crate::{files, terminal};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,11 +40,6 @@ enum Format {
 }
 
 pub fn execute(args: &Args) -> Outcome {
-    if files::are_same(args.output.as_deref(), Some(&args.source.path)) {
-        return Err(Failure::new(
-            "the output would overwrite the file that is shown",
-        ));
-    }
     let mut collected = String::new();
     let shown = args.show(&mut |text| {
         match args.output {
@@ -53,12 +49,26 @@ pub fn execute(args: &Args) -> Outcome {
         Ok(())
     });
     if let (Ok(()), Some(path)) = (&shown, &args.output) {
-        files::write(path, &collected)?;
+        outputs::write(path, args.kind(), &collected)?;
     }
     allow_closed_pipe(shown.map(|()| Exit::Held))
 }
 
 impl Args {
+    pub fn files(&self) -> Files<'_> {
+        let files = Files::default().reads([&self.source.path]);
+        files.writes("--output", &self.output, self.kind())
+    }
+
+    fn kind(&self) -> Kind {
+        match self.format() {
+            Format::Text => Kind::Text,
+            Format::Dot => Kind::Dot,
+            Format::Svg => Kind::Svg,
+            Format::Html => Kind::Page,
+        }
+    }
+
     fn format(&self) -> Format {
         let by_extension =
             || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();

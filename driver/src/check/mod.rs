@@ -5,6 +5,7 @@ mod injecting;
 mod isolation;
 mod overrides;
 mod probes;
+mod profile;
 mod regressions;
 mod remote;
 mod sequences;
@@ -21,6 +22,7 @@ use smallscope_translate::Interrupt;
 
 pub use self::isolation::scratch_dir;
 pub use self::overrides::Overrides;
+pub use self::profile::with_profile_advice;
 pub use self::regressions::duration;
 use crate::emit::Origin;
 use crate::harness;
@@ -212,9 +214,13 @@ impl Check {
     pub fn run(&self) -> Result<Report, Error> {
         let run = harness::Run::begin();
         let check = self.with_environment()?;
-        run.confirmed(&check.options.limits, |confirm, may_save| {
-            let is_read_only = check.options.is_read_only || !may_save;
-            check.clone().save(!is_read_only).run_here(confirm)
+        // Only the command line sets an interrupt, and the user's profile did not build that.
+        let is_advised = profile::needs_advice() && check.options.interrupt.is_none();
+        with_profile_advice(is_advised, || {
+            run.confirmed(&check.options.limits, |confirm, may_save| {
+                let is_read_only = check.options.is_read_only || !may_save;
+                check.clone().save(!is_read_only).run_here(confirm)
+            })
         })
     }
 

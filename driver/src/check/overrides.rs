@@ -10,6 +10,7 @@ use crate::Error;
 
 const SCOPE_VARIABLE: &str = "SMALLSCOPE_SCOPE";
 const SAMPLES_VARIABLE: &str = "SMALLSCOPE_SAMPLES";
+pub(super) const VARIABLES: [&str; 2] = [SCOPE_VARIABLE, SAMPLES_VARIABLE];
 
 /// A new option is a field here, a line in [`apply`](Self::apply), and a flag that sets it.
 /// Only those that are set reach a test, and one built with an older library refuses a newer one.

@@ -8,15 +8,16 @@ use smallscope_runtime::Readable;
 use super::Check;
 use crate::heaps::given;
 use crate::stages::FunctionCheck;
-
-/// In the package's root.
-const FOLDER: &str = "smallscope-regressions";
+use crate::store::orphans::folder_of_test;
 
 impl Check {
     /// Saves counterexamples in this file, and replays its inputs before any other. Checks of
     /// different names may share one.
     ///
-    /// The builder has none by default; a test has one in `smallscope-regressions/`.
+    /// A path that ends with `/` is a folder, which gets one file for each input. Choose that if
+    /// several branches may save: git merges such folders with no conflict.
+    ///
+    /// The builder has none by default; a test has a folder in `smallscope-regressions/`.
     #[must_use]
     pub fn regressions(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.regressions = Some(path.into());
@@ -111,12 +112,9 @@ impl Check {
         }
     }
 
-    /// Gives a test its own regression file, so that tests never wait for each other.
+    /// Gives a test its own regression folder.
     pub(super) fn keep_in_package(&mut self, root: &Path, module: &str) {
-        let own = || {
-            let name = format!("{module}::{}.json", self.name);
-            Path::new(FOLDER).join(name.replace("r#", "").replace("::", "."))
-        };
+        let own = || folder_of_test(module, &self.name).join("");
         let path = self.options.regressions.take().unwrap_or_else(own);
         let is_in_root = std::env::current_dir().is_ok_and(|here| here == root);
         self.options.regressions = Some(if is_in_root { path } else { root.join(path) });

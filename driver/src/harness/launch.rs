@@ -43,6 +43,10 @@ pub(crate) struct Request {
     folder: PathBuf,
     overrides: Value,
     launcher: u32,
+    /// When the request was read. It is not the launcher if Cargo's configuration has a runner.
+    #[cfg(unix)]
+    #[serde(skip, default = "std::os::unix::process::parent_id")]
+    parent: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,6 +101,8 @@ pub(super) fn launch_for(
         folder: folder.path().to_owned(),
         overrides,
         launcher: std::process::id(),
+        #[cfg(unix)]
+        parent: 0,
     };
     let (reader, writer) = io::pipe()?;
     command
@@ -186,7 +192,7 @@ impl Request {
         serde_json::from_str(&std::env::var(VARIABLE).ok()?).ok()
     }
 
-    pub(super) fn is_inherited() -> bool {
+    pub(crate) fn is_inherited() -> bool {
         std::env::var_os(VARIABLE).is_some()
     }
 
@@ -205,7 +211,7 @@ impl Request {
     /// Ends the process if its launcher is gone.
     pub(super) fn must_stop(&self) -> bool {
         #[cfg(unix)]
-        if std::os::unix::process::parent_id() != self.launcher {
+        if std::os::unix::process::parent_id() != self.parent {
             let _ = fs::remove_dir_all(&self.folder);
             std::process::exit(1);
         }

@@ -13,7 +13,7 @@ use smallscope_runtime::{
 };
 
 use crate::Error;
-use crate::store::{self, Entry};
+use crate::store::{self, Entry, guard};
 use smallscope_report::describe::unjudged;
 use smallscope_report::recording;
 use smallscope_report::restore::restore;
@@ -190,19 +190,17 @@ impl Recorder {
     }
 }
 
+/// A line is added whole or not at all.
 fn append(path: &Path, header: &str, line: &str) -> io::Result<()> {
-    let mut file = File::options()
-        .create(true)
-        .read(true)
-        .append(true)
-        .open(path)?;
-    file.lock()?;
-    let written = file.metadata().and_then(|known| match known.len() {
-        0 => file.write_all(format!("{header}\n{line}\n").as_bytes()),
-        _ => file.write_all(format!("{line}\n").as_bytes()),
-    });
-    // A child that was forked meanwhile shares the handle, so closing it would not be enough.
-    written.and(file.unlock())
+    let _turn = path.parent().and_then(store::take_turn);
+    guard::check_replaceable(path, "a recording", header.len(), &|start| start == header)?;
+    let mut file = File::options().create(true).append(true).open(path)?;
+    let length = file.metadata()?.len();
+    let text = match length {
+        0 => format!("{header}\n{line}\n"),
+        _ => format!("{line}\n"),
+    };
+    (file.write_all(text.as_bytes())).inspect_err(|_| _ = file.set_len(length))
 }
 
 #[track_caller]

@@ -1,12 +1,14 @@
 //! Reading and writing a regression file.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use smallscope_plan::Error;
 use smallscope_report::Record;
 use smallscope_report::regressions::{Regressions as Contents, Saved};
+
+use super::{guard, take_turn};
 
 const MAX_BYTES: u64 = 4 << 20;
 
@@ -56,19 +58,19 @@ fn contents(path: &Path) -> Result<Contents, Error> {
     Contents::parse(&name, &text).map_err(Error::new)
 }
 
-/// Adds those of `new` that the file lacks in the place of `replaced`, and counts them. Readers see
-/// the old file or the new one, never a part.
+/// Adds those of `new` that the file lacks in the place of `replaced`, and counts them.
 pub(super) fn add(
     path: &Path,
     new: Vec<(Saved, &Record)>,
     replaced: Option<&Saved>,
 ) -> Result<usize, String> {
-    let path = &fs::canonicalize(path)
-        .or_else(|_| std::path::absolute(path))
+    let path = &guard::resolved(path).map_err(|error| error.to_string())?;
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).map_err(|error| error.to_string())?;
+    let _turn = take_turn(folder);
+    // Reading it tells better than its start whether it is a regression file.
+    guard::check_replaceable(path, "a regression file", 0, &|_| true)
         .map_err(|error| error.to_string())?;
-    let directory = path.parent().unwrap_or(path);
-    fs::create_dir_all(directory).map_err(|error| error.to_string())?;
-    let _turn = take_turn(directory);
     let mut contents = contents(path).map_err(|error| error.to_string())?;
     contents
         .inputs
@@ -77,54 +79,14 @@ pub(super) fn add(
         .into_iter()
         .map(|(input, record)| usize::from(contents.add(input, record)))
         .sum();
-    let text = contents.text();
+    write(path, &contents.text()).map(|()| added)
+}
+
+pub(super) fn write(path: &Path, text: &str) -> Result<(), String> {
     if text.len() as u64 > MAX_BYTES {
         return Err(format!("it would grow past {} MiB", MAX_BYTES >> 20));
     }
-    replace(path, directory, &text).map_err(|error| error.to_string())?;
-    Ok(added)
-}
-
-/// A lock that other threads and processes wait for.
-struct Turn(File);
-
-/// A child that was forked meanwhile shares the handle, so closing it would not be enough.
-impl Drop for Turn {
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
-    }
-}
-
-/// Locking the directory leaves no file behind. Where that cannot be done, the lock is kept with
-/// the temporary files.
-fn take_turn(directory: &Path) -> Option<Turn> {
-    let lock = |file: File| file.lock().map(|()| Turn(file));
-    let elsewhere = || {
-        let path = std::env::temp_dir().join("smallscope-regressions.lock");
-        File::options()
-            .create(true)
-            .append(true)
-            .read(true)
-            .open(path)
-            .and_then(lock)
-    };
-    // Miri ends the process on a directory's lock instead of returning an error.
-    if cfg!(miri) {
-        return elsewhere().ok();
-    }
-    let here = File::open(directory).and_then(lock);
-    here.or_else(|_| elsewhere()).ok()
-}
-
-fn replace(path: &Path, directory: &Path, text: &str) -> io::Result<()> {
-    let mut builder = tempfile::Builder::new();
-    // A temporary file is private by default, but this one is to be committed.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut draft = builder.prefix(".smallscope-").tempfile_in(directory)?;
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|error| error.error)
+    guard::write_whole(path, text).map_err(|error| error.to_string())
 }
 
 /// Whether this is a CI run, and `path` lies in the working directory, a repository or a package.

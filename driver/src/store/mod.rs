@@ -1,6 +1,10 @@
 //! Regression files: loading the inputs of one check, and the one policy for saving new ones.
 
 mod file;
+mod folder;
+pub mod guard;
+mod lock;
+pub mod orphans;
 
 use std::path::Path;
 
@@ -8,6 +12,9 @@ use alloy_lite::words::count;
 use smallscope_plan::Error;
 use smallscope_report::Record;
 use smallscope_report::regressions::Saved;
+
+pub use self::folder::regression_files;
+pub(crate) use self::lock::take_turn;
 
 /// A saved input, with the title by which messages name it, such as `input 2 of list.json`.
 pub(crate) struct Entry {
@@ -23,17 +30,31 @@ pub(crate) struct Receipt {
     pub added: Option<usize>,
 }
 
-/// The inputs of the check `name`. A file that does not exist has none.
+/// The inputs of the check `name` in a file or a folder. One that does not exist has none.
 pub(crate) fn load(path: &Path, name: &str) -> Result<Vec<Entry>, Error> {
-    let all = file::read(path)?.into_iter().zip(1..);
-    let entry = |(saved, number): (Saved, usize)| Entry {
-        title: format!("input {number} of {}", path.display()),
-        saved,
-    };
-    Ok(all
-        .filter(|(saved, _)| saved.check == name)
-        .map(entry)
-        .collect())
+    let (takes_all, is_folder) = (folder::is_of_one_test(path), folder::is_folder(path));
+    let mut entries = Vec::<Entry>::new();
+    for file in regression_files(path)? {
+        for (mut saved, number) in file::read(&file)?.into_iter().zip(1..) {
+            if takes_all {
+                name.clone_into(&mut saved.check);
+            }
+            // Two branches may have saved one input, each with its own message.
+            let is_repeated = is_folder && entries.iter().any(|old| old.saved.is_same(&saved));
+            if saved.check == name && !is_repeated {
+                let title = format!("input {number} of {}", file.display());
+                entries.push(Entry { title, saved });
+            }
+        }
+    }
+    Ok(entries)
+}
+
+fn add(path: &Path, new: Vec<(Saved, &Record)>, replaced: Option<&Saved>) -> Result<usize, String> {
+    match folder::is_folder(path) {
+        true => folder::add(path, new, replaced),
+        false => file::add(path, new, replaced),
+    }
 }
 
 /// Adds the inputs of `records` that the file lacks, and takes out `replaced`.
@@ -48,13 +69,13 @@ pub(crate) fn save(path: &Path, records: &[&Record], replaced: Option<&Saved>) -
         ))
     } else {
         let inputs = records.iter().map(|&record| (Saved::of(record), record));
-        file::add(path, inputs.collect(), replaced)
+        add(path, inputs.collect(), replaced)
             .map_err(|reason| format!("could not save {what} in {shown}: {reason}"))
     };
     Receipt {
         added: added.as_ref().ok().copied(),
         note: added.err().unwrap_or_else(|| {
-            format!("saved {what} in {shown}; later runs replay that file first, so commit it")
+            format!("saved {what} in {shown}; later runs replay what is there first, so commit it")
         }),
     }
 }
@@ -69,7 +90,7 @@ pub fn save_inputs(path: &Path, inputs: &[(&Record, String)]) -> Result<(), Erro
         };
         (saved, record)
     };
-    file::add(path, inputs.iter().map(entry).collect(), None)
+    add(path, inputs.iter().map(entry).collect(), None)
         .map(drop)
         .map_err(|reason| Error::new(format!("cannot write {}: {reason}", path.display())))
 }

@@ -347,3 +347,24 @@ fn a_given_input_beyond_the_scope_is_judged_whole() {
     assert!(refuses(|_| {}, "items' = add[items, 1]"));
     assert!(!refuses(|items| items.push(1), "items' = add[items, 1]"));
 }
+
+#[test]
+fn a_folder_gets_one_file_for_each_input_and_replays_the_smallest_first() {
+    let root = TempDir::new().unwrap();
+    let folder = root.path().join("saved/");
+    let check = |name| {
+        Check::new(name, &["items"], |items: Vec<u8>| assert!(items.len() < 9))
+            .values("u8", [0])
+            .regressions(&folder)
+    };
+    for _ in 0..2 {
+        assert_eq!(check("test").keep_going(true).report(11).failed(), 3);
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
+    }
+    let first = check("test").report(11);
+    assert_eq!(
+        (first.replayed(), first.counterexamples()[0].size()),
+        (1, 9)
+    );
+    assert_eq!(check("another").report(1).replayed(), 0);
+}

@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use cargo_metadata::{Artifact, Message};
+use smallscope::internal::Binary;
 
 use super::coverage::{Meter, instrument};
+use super::invocation::Invocation;
 use super::source::folder_of;
 use crate::exit::Failure;
+use crate::terminal;
 
 /// The attribute leaves this, the test's path and a `;` in the binary.
 const MARK: &str = "smallscope-test:";
@@ -21,6 +24,7 @@ pub struct Test {
     pub target: String,
     pub is_ignored: bool,
     pub executable: PathBuf,
+    invocation: Invocation,
     package_root: PathBuf,
 }
 
@@ -32,11 +36,15 @@ pub struct Build {
 
 /// Cargo's own messages go to standard error.
 pub fn build(arguments: &[String], meter: Option<&mut Meter>) -> Result<Build, Failure> {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    if meter.is_some() {
-        instrument::wrap(&mut cargo)?;
-    }
-    let built = cargo
+    let is_instrumented = meter.is_some();
+    let cargo = || {
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        if is_instrumented {
+            instrument::wrap(&mut cargo)?;
+        }
+        Ok::<_, Failure>(cargo)
+    };
+    let built = cargo()?
         .args([
             "test",
             "--no-run",
@@ -59,14 +67,52 @@ pub fn build(arguments: &[String], meter: Option<&mut Meter>) -> Result<Build, F
     if let Some(meter) = meter {
         meter.measure_build(&artifacts)?;
     }
-    let mut tests = Vec::new();
+    let unlisted = |path: &Path, error| {
+        Failure::new(format!(
+            "cannot list the tests of {}: {error}",
+            path.display()
+        ))
+    };
+    let (mut binaries, mut marks) = (Vec::new(), Vec::new());
     for artifact in artifacts.iter().filter(|artifact| artifact.profile.test) {
-        let Some(path) = &artifact.executable else {
+        let Some(path) = artifact.executable.as_deref().map(|own| own.as_std_path()) else {
             continue;
         };
-        let failed = |error| Failure::new(format!("cannot list the tests of {path}: {error}"));
-        tests.extend(tests_of(artifact, path.as_ref()).map_err(failed)?);
+        let marked = marked(&std::fs::read(path).map_err(|error| unlisted(path, error))?);
+        if !marked.is_empty() {
+            binaries.push(artifact);
+            marks.push((path, marked));
+        }
     }
+    let invocations = Invocation::of_each(cargo()?, arguments, &binaries)?;
+    let (mut tests, mut orphans) = (Vec::new(), BTreeSet::new());
+    for ((artifact, (path, marked)), invocation) in binaries.iter().zip(marks).zip(invocations) {
+        let package_root = folder_of(artifact.manifest_path.as_ref());
+        let list = |flags: &[&str]| {
+            listed(invocation.command(package_root).args(flags))
+                .map_err(|error| unlisted(path, error))
+        };
+        let (all, ignored) = (list(&["--list"])?, list(&["--list", "--ignored"])?);
+        let kinds = Vec::from_iter(artifact.target.kind.iter().map(ToString::to_string)).join(",");
+        let is_marked = |name: &&String| marked.contains(&name.replace("r#", ""));
+        tests.extend(all.iter().filter(is_marked).map(|name| Test {
+            name: name.clone(),
+            target: format!("{kinds} {}", artifact.target.name),
+            is_ignored: ignored.contains(name),
+            executable: path.to_owned(),
+            invocation: invocation.clone(),
+            package_root: package_root.to_owned(),
+        }));
+        let binary = Binary {
+            root: package_root,
+            crate_name: &artifact.target.name.replace('-', "_"),
+            tests: &|| Some(Vec::from_iter(all.clone())),
+        };
+        orphans.extend(binary.notes());
+    }
+    orphans
+        .iter()
+        .for_each(|note| terminal::note(format!("note: {note}")));
     tests.sort_by(|a, b| (&a.package_root, &a.target).cmp(&(&b.package_root, &b.target)));
     Ok(Build { tests, artifacts })
 }
@@ -76,46 +122,18 @@ pub fn is_local(artifact: &Artifact) -> bool {
     artifact.package_id.repr.starts_with("path+")
 }
 
-fn tests_of(artifact: &Artifact, executable: &Path) -> std::io::Result<Vec<Test>> {
-    let marked = marked(&std::fs::read(executable)?);
-    if marked.is_empty() {
-        return Ok(Vec::new());
-    }
-    let package_root = folder_of(artifact.manifest_path.as_ref());
-    let [all, ignored] = [&["--list"][..], &["--list", "--ignored"]]
-        .map(|flags| listed(command(executable, package_root).args(flags)));
-    let (all, ignored) = (all?, ignored?);
-    let kinds = Vec::from_iter(artifact.target.kind.iter().map(ToString::to_string)).join(",");
-    let test = |name: &String| Test {
-        name: name.clone(),
-        target: format!("{kinds} {}", artifact.target.name),
-        is_ignored: ignored.contains(name),
-        executable: executable.to_owned(),
-        package_root: package_root.to_owned(),
-    };
-    Ok(all.intersection(&marked).map(test).collect())
-}
-
 impl Test {
     pub fn command(&self) -> Command {
-        command(&self.executable, &self.package_root)
+        self.invocation.command(&self.package_root)
     }
 }
 
-fn command(executable: &Path, package_root: &Path) -> Command {
-    let mut command = Command::new(executable);
-    command
-        .current_dir(package_root)
-        .env("CARGO_MANIFEST_DIR", package_root);
-    command
-}
-
-/// The paths of the marked tests, without their crate.
+/// The paths of the marked tests, without their crate and any `r#`.
 fn marked(binary: &[u8]) -> BTreeSet<String> {
     let path = |start: usize| {
         let rest = &binary[start + MARK.len()..];
         let path = str::from_utf8(&rest[..memchr::memchr(b';', rest)?]).ok()?;
-        Some(path.split_once("::")?.1.to_owned())
+        Some(path.split_once("::")?.1.replace("r#", ""))
     };
     memchr::memmem::find_iter(binary, MARK)
         .filter_map(path)

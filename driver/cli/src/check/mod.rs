@@ -3,6 +3,7 @@
 mod built;
 mod cargo;
 mod coverage;
+mod invocation;
 mod package;
 mod source;
 
@@ -11,6 +12,7 @@ use smallscope::internal::Overrides;
 pub use self::coverage::instrument::act_as_rustc;
 use crate::checking::Reporting;
 use crate::exit::Outcome;
+use crate::outputs::{Files, Kind};
 use crate::shell::flag;
 
 #[derive(clap::Args)]
@@ -51,6 +53,15 @@ pub fn execute(args: &Args) -> Outcome {
 }
 
 impl Args {
+    pub fn files(&self) -> Files<'_> {
+        let files = self
+            .reporting
+            .files()
+            .reads(&self.source.source)
+            .reads(&self.source.spec);
+        files.writes("--lcov", &self.coverage.lcov, Kind::Lcov)
+    }
+
     fn overrides(&self) -> Overrides {
         Overrides {
             scope: self.scope,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use alloy_lite::words::{columns, grouped};
 use serde_json::json;
 use smallscope::Report;
-use smallscope::internal::{Launched, Overrides, launch};
+use smallscope::internal::{Launched, Overrides, launch, with_profile_advice};
 use smallscope_translate::Interrupt;
 
 use super::built;
@@ -66,15 +66,14 @@ pub fn execute(args: &super::Args, mut meter: Option<Meter>) -> Outcome {
         None => String::new(),
     };
     let interrupt = args.reporting.common.interrupt();
+    let is_unoptimised = (build.artifacts.iter())
+        .any(|own| own.target.name == "smallscope" && own.profile.opt_level == "0");
     let mut rows = Vec::new();
     for &test in &tests {
-        let mut row = run(
-            args,
-            test,
-            unique_name(test, &build.tests),
-            &interrupt,
-            meter.as_ref(),
-        )?;
+        let name = unique_name(test, &build.tests);
+        let mut row = with_profile_advice(is_unoptimised, || {
+            run(args, test, name, &interrupt, meter.as_ref())
+        })?;
         row.report = row.report.map(|report| report.of_code(&code));
         print(&row, args, tests.len())?;
         rows.push(row);

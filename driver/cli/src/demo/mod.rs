@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     scope: Option<usize>,
     #[command(flatten)]
-    reporting: Reporting,
+    pub reporting: Reporting,
 }
 
 pub fn execute(args: &Args) -> Outcome {

@@ -17,6 +17,7 @@ use smallscope_report::{Context, Record};
 
 use self::world::World;
 use crate::exit::{Exit, Failure, Outcome, allow_closed_pipe};
+use crate::outputs::Files;
 use crate::saved::{Item, Source};
 use crate::{files, terminal};
 
@@ -50,6 +51,12 @@ pub fn execute(args: &Args) -> Outcome {
 }
 
 impl Args {
+    pub fn files(&self) -> Files<'_> {
+        Files::default()
+            .reads([&self.source.path])
+            .reads(&self.spec)
+    }
+
     fn world(&self, item: Item) -> Result<World, Failure> {
         let given = self
             .spec

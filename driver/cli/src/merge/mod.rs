@@ -12,6 +12,7 @@ use crate::checking;
 use crate::exit::{Exit, Failure, Outcome, allow_closed_pipe};
 use crate::files::ReportFiles;
 use crate::judged::Judged;
+use crate::outputs::Files;
 use crate::terminal;
 use read::ShardResult;
 
@@ -28,6 +29,12 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     report_files: ReportFiles,
+}
+
+impl Args {
+    pub fn files(&self) -> Files<'_> {
+        self.report_files.files().reads(&self.files)
+    }
 }
 
 pub fn execute(args: &Args) -> Outcome {

@@ -14,6 +14,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use smallscope::Report;
+use smallscope::internal::regression_files;
 use smallscope_report::counterexample::VERSION as COUNTEREXAMPLE_VERSION;
 use smallscope_report::{Record, Summary};
 
@@ -24,7 +25,7 @@ use crate::terminal::{self, counted};
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// The JSON of `gen`, `run`, `check` or `demo`, or a regression file; `-` is standard input
+    /// The JSON of `gen`, `run`, `check` or `demo`, or a regression file or folder; `-` is standard input
     #[arg(value_name = "FILE")]
     pub path: PathBuf,
     /// Take only the Nth instance or counterexample, counted from 1
@@ -62,11 +63,21 @@ impl Source {
     }
 
     /// Streams the file, so that its length costs no memory.
-    pub fn each_value(&self, visit: impl FnMut(Saved) -> Flow) -> Result<(), Failure> {
-        match self.is_stdin() {
-            true => each_value(&self.name(), files::decoded(io::stdin()), visit),
-            false => each_value(&self.name(), files::open(&self.path)?, visit),
+    pub fn each_value(&self, mut visit: impl FnMut(Saved) -> Flow) -> Result<(), Failure> {
+        if self.is_stdin() {
+            return each_value(&self.name(), files::decoded(io::stdin()), visit);
         }
+        let mut flow = ControlFlow::Continue(());
+        for path in regression_files(&self.path)? {
+            each_value(&path.display().to_string(), files::open(&path)?, |saved| {
+                flow = visit(saved)?;
+                Ok(flow)
+            })?;
+            if flow.is_break() {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Visits those that `--nth` selects, with their numbers. There is at least one.

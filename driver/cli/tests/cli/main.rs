@@ -8,6 +8,8 @@ mod infer;
 #[cfg(unix)]
 mod isolation;
 mod listing;
+#[cfg(unix)]
+mod outputs;
 mod pictures;
 mod reports;
 mod run;

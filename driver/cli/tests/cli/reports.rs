@@ -163,14 +163,14 @@ fn names_stay_text_in_junit() {
 }
 
 #[test]
-fn a_file_that_cannot_be_written_is_named_and_the_other_is_written() {
+fn a_file_that_cannot_be_written_is_named_before_the_run() {
     let folder = Folder::with_spec("");
     let line = "demo list::merge_sort --scope 1 --report spec.als/page.html --junit junit.xml";
     folder
         .call(line)
         .exits(2)
         .complains("cannot write spec.als/page.html");
-    assert!(folder.read("junit.xml").contains("<testcase"));
+    assert!(!folder.path().join("junit.xml").exists());
 }
 
 #[test]

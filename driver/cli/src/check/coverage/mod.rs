@@ -28,6 +28,7 @@ use self::llvm::Tools;
 use super::cargo::is_local;
 use super::source::on_large_stack;
 use crate::exit::{Exit, Failure, Outcome};
+use crate::outputs::{self, Kind};
 use crate::{files, terminal};
 
 #[derive(clap::Args)]
@@ -39,7 +40,7 @@ pub struct Args {
     coverage: bool,
     /// The same, and write the counts of the largest scope as LCOV
     #[arg(long, value_name = "FILE")]
-    lcov: Option<PathBuf>,
+    pub lcov: Option<PathBuf>,
 }
 
 /// Collects the counters of instrumented code.
@@ -220,7 +221,7 @@ impl Meter {
             );
         }
         if let Some(path) = &self.lcov {
-            files::write(path, &lcov::text(&total))?;
+            outputs::write(path, Kind::Lcov, &lcov::text(&total))?;
         }
         Ok(exit)
     }

@@ -119,7 +119,7 @@ impl Copier<'_> {
         let path = self
             .folder
             .join(format!("generated-{}.rs", self.additions.len()));
-        files::write(&path, &code.to_string())?;
+        files::write_scratch(&path, &code.to_string())?;
         let item = format!("::std::include!({path:?});");
         self.insertions[module.file].push((module.end, item));
         self.additions.push(Addition {
@@ -154,7 +154,7 @@ impl Copier<'_> {
             if index == 0 && self.program.is_no_std {
                 text += "extern crate std;";
             }
-            files::write(&path(index), &text)?;
+            files::write_scratch(&path(index), &text)?;
         }
         let original = |file: usize| (folder(file), folder_of(&files[file].path).to_owned());
         Ok(Copy {

@@ -46,7 +46,7 @@ pub struct Args {
     method: Option<String>,
     /// The Alloy file [default: none, so the Rust types alone give the inputs]
     #[arg(long, value_name = "S.als")]
-    spec: Option<String>,
+    pub spec: Option<String>,
     /// A predicate that is assumed before the call and checked after it
     #[arg(long, value_name = "I", requires = "spec")]
     invariant: Vec<String>,

@@ -98,7 +98,7 @@ impl Compiler<'_> {
         }
         let (sources, built) = (self.folder.join("runtime"), self.folder.join(name));
         for (path, text) in SOURCES {
-            files::write(&sources.join(path), text)?;
+            files::write_scratch(&sources.join(path), text)?;
         }
         command
             .arg("--remap-path-prefix")
