@@ -13,7 +13,7 @@ use smallscope_runtime::Field;
 
 use self::graph::Graph;
 use crate::Phase;
-use crate::candidate::{Candidate, Gauge};
+use crate::candidate::{Candidate, Gauge, Kind};
 use crate::recording::Point;
 use crate::words::Words;
 
@@ -74,6 +74,17 @@ impl<'a> Writer<'a> {
             }
         }
         self.apart(roots);
-        self.fields(&self.arguments(roots));
+        let arguments = self.arguments(roots);
+        self.fields(&arguments);
+        let counts = self.counts_by_case(&arguments.members);
+        let numbers = arguments
+            .members
+            .iter()
+            .filter(|own| own.is_number() && own.owner.is_some());
+        for (number, count) in numbers.flat_map(|own| counts.iter().map(move |count| (own, count)))
+        {
+            self.propose(Kind::Size, format!("{} = {count}", number.expr))
+                .tested_if(format!("{count} > 0"));
+        }
     }
 }

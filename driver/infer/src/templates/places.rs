@@ -171,6 +171,48 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// For each variant or value that an item or one of its fields may have, how many items do.
+    /// A field may store such a count, as a slab's `len` does.
+    pub(super) fn counts_by_case(&mut self, members: &[Member<'a>]) -> Vec<String> {
+        let (mut counted, mut groups) = (Vec::new(), Vec::new());
+        for member in members.iter().filter(|member| !member.is_single()) {
+            let (expr, shape) = (&member.expr, member.shape());
+            for case in self.cases(shape.target) {
+                counted.push(match shape.form {
+                    Form::Set => format!("({expr} & {case})"),
+                    _ => format!("{expr}.{case}"),
+                });
+            }
+            groups.extend(shape.sig().map(|sig| (self.items(member), sig)));
+        }
+        for root in members.iter().filter(|member| member.owner.is_none()) {
+            for own in self.populations(root.field) {
+                if self.graph.is_recursive(own.sig) {
+                    let cases = self.cases(Target::Sig(own.sig)).into_iter();
+                    counted.extend(cases.map(|case| format!("({} & {case})", own.expr)));
+                    groups.push((own.expr, own.sig));
+                }
+            }
+        }
+        let m = &self.words.m;
+        for (items, sig) in groups {
+            for field in self.members(m, sig).iter().filter(|own| own.is_single()) {
+                let (expr, cases) = (&field.expr, self.cases(field.shape().target));
+                let mut tests =
+                    Vec::from_iter(cases.iter().map(|case| format!("some {expr} & {case}")));
+                if field.shape().form == Form::Lone {
+                    tests.extend([format!("some {expr}"), format!("no {expr}")]);
+                }
+                counted.extend(
+                    tests
+                        .iter()
+                        .map(|test| format!("{{ {m}: {items} | {test} }}")),
+                );
+            }
+        }
+        counted.iter().map(|set| format!("#{set}")).collect()
+    }
+
     /// The integers among `members`, and the sizes of their collections and of what they reach.
     pub(super) fn columns(&mut self, members: &[Member<'a>]) -> Vec<Column> {
         let mut columns = Vec::new();

@@ -367,3 +367,60 @@ fn what_a_call_returns_is_evidence_in_the_state_after() {
     let says = inferred.says("makePost");
     assert!(says.contains(&"after no result.f0 & result.f1"), "{says:?}");
 }
+
+#[derive(Relational)]
+enum Entry {
+    Vacant,
+    Occupied(bool),
+}
+
+#[derive(Relational)]
+struct Slab {
+    entries: Vec<Entry>,
+    len: usize,
+}
+
+#[derive(Relational)]
+struct Table {
+    slots: Vec<Option<bool>>,
+    free: usize,
+}
+
+#[test]
+fn a_length_that_counts_one_variant_is_found() {
+    let rows = || {
+        Inputs::<Vec<Option<bool>>>::new()
+            .scope(4)
+            .into_iter()
+            .map(Result::unwrap)
+    };
+    // Each row of up to 3 slots, of 3 kinds each, with the one right count.
+    let valid = 1 + 3 + 9 + 27;
+    let slabs = inferred("--scope 3", |recorder| {
+        for row in rows() {
+            let len = row.iter().flatten().count();
+            let entries = row
+                .into_iter()
+                .map(|slot| slot.map_or(Entry::Vacant, Entry::Occupied));
+            recorder.state(&Slab {
+                entries: entries.collect(),
+                len,
+            });
+        }
+    });
+    assert!(
+        slabs
+            .says("slabOk")
+            .contains(&"this.len = #this.entries.Occupied"),
+        "{:?}",
+        slabs.1
+    );
+    assert_eq!(slabs.agrees_with_a_check::<Slab>("slabOk", 3), valid);
+    let tables = inferred("--scope 3", |recorder| {
+        for slots in rows() {
+            let free = slots.iter().filter(|slot| slot.is_none()).count();
+            recorder.state(&Table { slots, free });
+        }
+    });
+    assert_eq!(tables.agrees_with_a_check::<Table>("tableOk", 3), valid);
+}
