@@ -225,3 +225,54 @@ fn a_timeout_while_compiling_is_no_pass() {
         .object();
     assert_eq!(report["complete"], false);
 }
+
+#[test]
+fn a_no_std_crate_is_checked_whatever_it_calls_std() {
+    let folder = list();
+    for opening in [
+        "#![no_std]",
+        "#![no_std] extern crate std;",
+        "#![cfg_attr(not(feature = \"std\"), no_std)] extern crate core as std;",
+    ] {
+        let code = "struct S { x: Option<u8> } fn f(s: S) { assert!(s.x != Some(2)) }";
+        folder.write("f.rs", &format!("{opening} {code}"));
+        folder
+            .call("smallscope check --source f.rs --method f")
+            .exits(1)
+            .says("x: 2");
+    }
+}
+
+const GENERIC: &str = r#"
+mod types {
+    use std::num::Wrapping;
+    pub enum Side { Left, Right }
+    pub struct Bag<T = Side, U = (T, Wrapping<u8>), const N: usize = 2>(pub [T; N], pub Option<U>);
+}
+impl<A, B, const M: usize> types::Bag<A, B, M> {
+    fn name(&self) { panic!("{}", std::any::type_name::<Self>()) }
+}
+struct Iter;
+fn twice<T, I>(items: Vec<T>, _: I) {
+    items.iter().for_each(|item| drop(unsafe { std::ptr::read(item) }));
+}
+"#;
+
+#[test]
+fn a_generic_parameter_has_its_default_or_may_be_a_probe() {
+    let folder = list();
+    folder.write("f.rs", GENERIC);
+    let check =
+        |flags: &str| folder.call(&format!("smallscope check --source f.rs --scope 2 {flags}"));
+    let rest = "core::num::wrapping::Wrapping<u8>)";
+    // `type_name` leaves out the arguments that are the defaults.
+    check("--method name")
+        .exits(1)
+        .says("subject::types::Bag\n");
+    check("--method name --generic A=bool --generic M=1")
+        .exits(1)
+        .says(&format!("Bag<bool, (bool, {rest}, 1>"));
+    check("--method twice --generic T=Item --generic I=Iter")
+        .exits(1)
+        .says("twice");
+}

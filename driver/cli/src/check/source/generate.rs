@@ -120,7 +120,7 @@ impl Copier<'_> {
             .folder
             .join(format!("generated-{}.rs", self.additions.len()));
         files::write_scratch(&path, &code.to_string())?;
-        let item = format!("::std::include!({path:?});");
+        let item = format!("::core::include!({path:?});");
         self.insertions[module.file].push((module.end, item));
         self.additions.push(Addition {
             path,
@@ -150,9 +150,6 @@ impl Copier<'_> {
             insertions.sort_by_key(|&(offset, _)| Reverse(offset));
             for (offset, item) in insertions {
                 text.insert_str(offset, &item);
-            }
-            if index == 0 && self.program.is_no_std {
-                text += "extern crate std;";
             }
             files::write_scratch(&path(index), &text)?;
         }

@@ -21,7 +21,6 @@ pub struct Program {
     /// The root is first.
     pub files: Vec<File>,
     pub modules: Vec<Module>,
-    pub is_no_std: bool,
 }
 
 pub struct File {
@@ -46,7 +45,6 @@ impl Program {
             cfg,
             files: Vec::new(),
             modules: Vec::new(),
-            is_no_std: false,
         };
         program.add_file(path, Vec::new(), folder_of(path))?;
         Ok(program)
@@ -91,10 +89,6 @@ impl Program {
         }
         let syntax: syn::File =
             syn::parse2(tokens).map_err(|error| self.refuse(file, error.span(), error))?;
-        self.is_no_std |= syntax
-            .attrs
-            .iter()
-            .any(|attribute| words(attribute).contains("no_std"));
         let module = Module {
             path: module,
             file,

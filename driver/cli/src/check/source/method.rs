@@ -8,6 +8,7 @@ use syn::{
     Safety, Signature, Type, parse_quote,
 };
 
+use super::generics::{default_of, with_probes};
 use super::items::{Module, Program, words};
 use crate::exit::Failure;
 use crate::terminal;
@@ -135,34 +136,37 @@ impl<'p> Candidate<'p> {
                 "a parameter borrows for the `impl`'s `{lifetime}`, and inputs are lent for one call; check a free function that calls this one"
             )));
         }
-        let aliases = self.aliases(generics).map_err(refuse)?;
+        let aliases = self.aliases(program, generics).map_err(refuse)?;
         let (entry, path) = (Ident::new(ENTRY, span), self.path());
         let names = self.signature.inputs.iter().enumerate().map(parameter_name);
         let code = quote! {
-            const _: () = {
-                #(#aliases)*
+                    const _: () = {
+                        #(#aliases)*
 
-                #[global_allocator]
-                static SMALLSCOPE_ALLOCATOR: ::smallscope_runtime::Allocator =
-                    ::smallscope_runtime::Allocator::new(::std::alloc::System);
+                        // The crate may be `no_std`, or call another crate `std`.
+        extern crate std as smallscope_std;
 
-                #[unsafe(no_mangle)]
-                unsafe extern "C" fn #entry(
-                    smallscope_request: *const u8,
-                    smallscope_length: usize,
-                    smallscope_listener: ::smallscope_runtime::Listener,
-                ) {
-                    unsafe {
-                        ::smallscope_runtime::serve(
-                            || ::smallscope_runtime::Function::new(&[#(#names),*], #path),
-                            smallscope_request,
-                            smallscope_length,
-                            smallscope_listener,
-                        )
-                    }
-                }
-            };
-        };
+        #[global_allocator]
+                        static SMALLSCOPE_ALLOCATOR: ::smallscope_runtime::Allocator =
+                            ::smallscope_runtime::Allocator::new(smallscope_std::alloc::System);
+
+                        #[unsafe(no_mangle)]
+                        unsafe extern "C" fn #entry(
+                            smallscope_request: *const u8,
+                            smallscope_length: usize,
+                            smallscope_listener: ::smallscope_runtime::Listener,
+                        ) {
+                            unsafe {
+                                ::smallscope_runtime::serve(
+                                    || ::smallscope_runtime::Function::new(&[#(#names),*], #path),
+                                    smallscope_request,
+                                    smallscope_length,
+                                    smallscope_listener,
+                                )
+                            }
+                        }
+                    };
+                };
         Ok(Method {
             module: self.module,
             span,
@@ -228,7 +232,11 @@ impl<'p> Candidate<'p> {
     }
 
     /// Items that give each generic parameter's name a meaning.
-    fn aliases(&self, generics: &[(String, String)]) -> Result<Vec<Item>, String> {
+    fn aliases(
+        &self,
+        program: &Program,
+        generics: &[(String, String)],
+    ) -> Result<Vec<Item>, String> {
         let outer = self.block.iter().flat_map(|block| &block.generics.params);
         let parameters = Vec::from_iter(outer.chain(&self.signature.generics.params));
         let names = Vec::from_iter(parameters.iter().copied().filter_map(generic_name));
@@ -238,11 +246,35 @@ impl<'p> Candidate<'p> {
         {
             return Err(format!("`{}` has no generic parameter `{name}`", self.name));
         }
-        let given = |name: &Ident| {
-            generics
-                .iter()
-                .rfind(|(own, _)| name == own)
-                .map(|(_, value)| value.as_str())
+        let inputs = self
+            .signature
+            .inputs
+            .iter()
+            .filter_map(|input| match input {
+                FnArg::Typed(typed) => Some(&*typed.ty),
+                FnArg::Receiver(_) => None,
+            });
+        let uses = Vec::from_iter(
+            self.block
+                .map(|block| &*block.self_ty)
+                .into_iter()
+                .chain(inputs),
+        );
+        let value = |name: &Ident, otherwise: Option<&str>| {
+            if let Some((_, given)) = generics.iter().rfind(|(own, _)| name == own) {
+                let given = given
+                    .parse()
+                    .map_err(|_| format!("`--generic {name}=…` cannot be read"))?;
+                return Ok(with_probes(program, self.module, given));
+            }
+            let value = default_of(program, self.module, &uses, name)
+                .or_else(|| otherwise?.parse().ok())
+                .ok_or_else(|| format!("give `{name}` a value, as in `--generic {name}=3`"))?;
+            let shown = value.to_string().replace(" :: ", "::");
+            terminal::note(format!(
+                "note: `{name}` is {shown}; `--generic {name}=…` sets it"
+            ));
+            Ok::<_, String>(value)
         };
         let bad = |name: &Ident, error: syn::Error| {
             format!("`--generic {name}=…` cannot be read: {error}")
@@ -250,20 +282,13 @@ impl<'p> Candidate<'p> {
         let alias = |parameter: &&GenericParam| match parameter {
             GenericParam::Lifetime(_) => Ok(None),
             GenericParam::Type(syn::TypeParam { ident, .. }) => {
-                let value = given(ident).unwrap_or_else(|| {
-                    terminal::note(format!(
-                        "note: `{ident}` is {DEFAULT_TYPE}; `--generic {ident}=…` sets it"
-                    ));
-                    DEFAULT_TYPE
-                });
-                let value: Type = syn::parse_str(value).map_err(|error| bad(ident, error))?;
+                let value = value(ident, Some(DEFAULT_TYPE))?;
+                let value: Type = syn::parse2(value).map_err(|error| bad(ident, error))?;
                 Ok(Some(parse_quote!(type #ident = #value;)))
             }
             GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
-                let value = given(ident).ok_or_else(|| {
-                    format!("give `{ident}` a value, as in `--generic {ident}=3`")
-                })?;
-                let value: syn::Expr = syn::parse_str(value).map_err(|error| bad(ident, error))?;
+                let value = value(ident, None)?;
+                let value: syn::Expr = syn::parse2(value).map_err(|error| bad(ident, error))?;
                 Ok(Some(parse_quote!(const #ident: #ty = #value;)))
             }
         };

@@ -5,6 +5,7 @@
 mod cfg;
 mod errors;
 mod generate;
+mod generics;
 mod items;
 mod load;
 mod method;
@@ -56,7 +57,8 @@ pub struct Args {
     /// A predicate that is checked on the states before and after the call
     #[arg(long, value_name = "Q", requires = "spec")]
     post: Vec<String>,
-    /// What a generic parameter stands for, such as `T=u8` or `N=3` [default for a type: i32]
+    /// What a generic parameter stands for, such as `T=u8`, `N=3`, or `T=Item` from
+    /// smallscope::probe [default: as its type declares, or else i32]
     #[arg(long, value_name = "NAME=TYPE", value_parser = assignment::<String>)]
     generic: Vec<(String, String)>,
     /// The scope of one type or collection, such as `Node=3`

@@ -29,6 +29,28 @@ pub fn declarations<'p>(
     paths.0.iter().filter_map(find).collect()
 }
 
+/// A path by which any module can name what `module` declares or imports as `name`.
+pub fn full_path(program: &Program, module: &Module, name: &str) -> Option<Names> {
+    let mut search = Search {
+        program,
+        answers: BTreeMap::new(),
+    };
+    if let Some(own) = search.follow(&module.path, &[name.to_owned()]) {
+        return Some([vec!["crate".to_owned()], own].concat());
+    }
+    let mut imported = imports_of(&module.items).into_iter();
+    imported.find_map(|(own, path)| (own? == name).then_some(path))
+}
+
+/// Each name that the `use`s among `items` bring in, or none for a `*`, with its path.
+pub fn imports_of(items: &[Item]) -> Vec<(Option<String>, Names)> {
+    let of = |item: &Item| match item {
+        Item::Use(item) => imports(&item.tree, &[]),
+        _ => Vec::new(),
+    };
+    items.iter().flat_map(of).collect()
+}
+
 #[derive(Default)]
 struct Paths(Vec<Names>);
 
@@ -82,15 +104,7 @@ impl Search<'_> {
 
     fn imported(&mut self, at: &[String], name: &str) -> Option<Names> {
         let program = self.program;
-        let trees = program
-            .module(at)?
-            .items
-            .iter()
-            .filter_map(|item| match item {
-                Item::Use(item) => Some(&item.tree),
-                _ => None,
-            });
-        let all = Vec::from_iter(trees.flat_map(|tree| imports(tree, &[])));
+        let all = imports_of(&program.module(at)?.items);
         if let Some((_, path)) = all.iter().find(|(own, _)| own.as_deref() == Some(name)) {
             return self.follow(at, path);
         }
@@ -106,7 +120,6 @@ impl Search<'_> {
     }
 }
 
-/// Each name that a `use` brings in, or none for a `*`, with its path.
 fn imports(tree: &UseTree, prefix: &[String]) -> Vec<(Option<String>, Names)> {
     let path = |last| extended(prefix, text(last));
     match tree {
