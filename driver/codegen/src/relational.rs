@@ -229,7 +229,7 @@ records: vec![record],
                     #describe
                 }
 
-                #[inline]
+                #[inline(always)]
                 fn read<'smallscope>(
                     &'smallscope self,
                     _smallscope_shape: &#runtime::Shape,

@@ -1,13 +1,13 @@
 //! a2j and j2a for one value on its own, with no call around it.
 
 use crate::arena::Survey;
+use crate::array::Array;
 use crate::build::{Boxes, Built};
 use crate::describe::Description;
 use crate::memory::{Blocks, Nodes};
 use crate::read::Pending;
 use crate::{
-    Builder, Describer, Fault, Heap, ObjectId, Passing, Readable, Reader, Relational, Schema,
-    SetupError,
+    Builder, Describer, Fault, Heap, Passing, Readable, Reader, Relational, Schema, SetupError,
 };
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ pub struct Converter<T> {
     /// Always empty.
     freed: Blocks,
     built: Built,
-    pending: Vec<Pending>,
+    pending: Array<Pending>,
     survey: Survey,
     lowered: Heap,
     value: PhantomData<fn(T) -> T>,
@@ -65,7 +65,7 @@ impl<T: Readable> Converter<T> {
             nodes: Nodes::default(),
             freed: Blocks::default(),
             built: Built::default(),
-            pending: Vec::new(),
+            pending: Array::default(),
             survey: Survey::default(),
             lowered: Heap::default(),
             value: PhantomData,
@@ -78,7 +78,7 @@ impl<T: Readable> Converter<T> {
 
     /// Objects are numbered breadth-first. The depth of `value` does not matter.
     pub fn read(&mut self, value: &T, heap: &mut Heap) -> Result<(), Fault> {
-        self.nodes.clear(0);
+        self.nodes.clear();
         let mut reader = Reader::new(
             &self.description,
             heap,
@@ -86,8 +86,8 @@ impl<T: Readable> Converter<T> {
             &self.freed,
             &mut self.pending,
         );
-        reader.slots(ObjectId::ROOT, self.slot).put(value);
-        let mut fault = reader.finish();
+        reader.root_slots(self.slot).put(value);
+        let mut fault = reader.finish().map(|fault| *fault);
         drop(reader);
         if self.description.has_arenas {
             fault = fault.or(self.survey.raise(&self.description.schema, heap));

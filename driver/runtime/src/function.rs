@@ -201,16 +201,35 @@ impl Runner {
     #[inline]
     pub fn run(&mut self, before: &Heap, after: &mut Heap) -> Outcome {
         let outcome = (self.run)(&mut self.session, before, Some(after));
-        match self.session.leftovers {
-            None => outcome,
-            Some(_) => self.confirm_leak(outcome, before),
+        match (&outcome, &self.session.leftovers) {
+            (Outcome::Returned | Outcome::NoValue, None) => outcome,
+            _ => {
+                let outcome = self.confirm_leak(outcome, before);
+                self.add_state(outcome, before, after)
+            }
+        }
+    }
+
+    /// Runs a failing input again if its state after was skipped, since that may tell the cause.
+    #[cold]
+    fn add_state(&mut self, outcome: Outcome, before: &Heap, after: &mut Heap) -> Outcome {
+        if !self.session.skips_state()
+            || !matches!(&outcome, Outcome::Failed(fault) if fault.has_state_after())
+        {
+            return outcome;
+        }
+        self.session.wants_state = true;
+        let again = (self.run)(&mut self.session, before, Some(after));
+        (self.session.wants_state, self.session.leftovers) = (false, None);
+        match again {
+            Outcome::Failed(_) => again,
+            _ => outcome,
         }
     }
 
     #[cold]
     fn confirm_leak(&mut self, outcome: Outcome, before: &Heap) -> Outcome {
-        self.session.leftovers = None;
-        if outcome != Outcome::Returned {
+        if self.session.leftovers.take().is_none() || outcome != Outcome::Returned {
             return outcome;
         }
         let mut suspect = Suspect {
@@ -255,6 +274,12 @@ impl Runner {
     /// Whether a leak is a fault, as it is by default.
     pub fn report_leaks(&mut self, report: bool) {
         self.session.reports_leaks = report;
+    }
+
+    /// Whether the state after a call that returns is wanted, as it is by default. If not, it may be
+    /// left without a root.
+    pub fn want_state(&mut self, want: bool) {
+        self.session.wants_state = want;
     }
 
     /// Whether the values are dropped after a call, as they are by default. If not, they are leaked.

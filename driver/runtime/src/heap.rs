@@ -1,7 +1,9 @@
 //! A flat instance: objects with slots, in buffers that are reused from input to input.
 
-use crate::{Representation, Schema, SigId};
+use crate::array::Array;
+use crate::{Place, Representation, Schema, SigId};
 use std::fmt;
+use std::ops::Range;
 
 /// An object in a [`Heap`]. They are numbered as they are added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,7 +13,7 @@ impl ObjectId {
     /// The first object, of [`SigId::CALL`]: its slots are the arguments and the result.
     pub const ROOT: ObjectId = ObjectId(0);
 
-    #[inline]
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -83,8 +85,8 @@ impl<'h> View<'h> {
 /// Origins are not compared. Objects that the root does not reach are never built.
 #[derive(Clone, Default)]
 pub struct Heap {
-    objects: Vec<Object>,
-    slots: Vec<Value>,
+    objects: Array<Object>,
+    slots: Array<Value>,
     /// Those from `list_count` on are spare buffers.
     lists: Vec<Vec<Value>>,
     list_count: usize,
@@ -117,7 +119,7 @@ impl Heap {
     }
 
     /// How a2j lays the values out.
-    #[inline]
+    #[inline(always)]
     pub fn representation(&self) -> Representation {
         self.representation
     }
@@ -149,9 +151,7 @@ impl Heap {
     #[inline(always)]
     pub(crate) fn add_with_slots(&mut self, sig: SigId, count: usize) -> ObjectId {
         let first_slot = self.slots.len();
-        for _ in 0..count {
-            self.slots.push(Value::None);
-        }
+        self.slots.pad(count, Value::None);
         self.objects.push(Object {
             sig,
             first_slot: first_slot as u32,
@@ -162,7 +162,7 @@ impl Heap {
     }
 
     /// The number of objects, the root included.
-    #[inline]
+    #[inline(always)]
     pub fn object_count(&self) -> usize {
         self.objects.len()
     }
@@ -180,7 +180,7 @@ impl Heap {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sig(&self, object: ObjectId) -> SigId {
         self.objects[object.index()].sig
     }
@@ -192,7 +192,7 @@ impl Heap {
         self.objects[object.index()].origin
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_origin(&mut self, object: ObjectId, origin: Option<ObjectId>) {
         self.objects[object.index()].origin = origin;
     }
@@ -231,7 +231,7 @@ impl Heap {
     #[inline]
     pub fn slots(&self, object: ObjectId) -> &[Value] {
         let object = &self.objects[object.index()];
-        &self.slots[object.first_slot as usize..object.end_slot as usize]
+        &self.slots.as_slice()[object.first_slot as usize..object.end_slot as usize]
     }
 
     #[inline]
@@ -243,7 +243,12 @@ impl Heap {
     #[inline]
     pub fn set(&mut self, object: ObjectId, field: usize, value: Value) {
         let object = &self.objects[object.index()];
-        self.slots[object.first_slot as usize..object.end_slot as usize][field] = value;
+        let slot = object.first_slot as usize + field;
+        assert!(
+            slot < object.end_slot as usize,
+            "the object has no such field"
+        );
+        self.slots[slot] = value;
     }
 
     /// A field's slot, if there is such an object and it has that field.
@@ -263,23 +268,41 @@ impl Heap {
         }
     }
 
-    /// Where the object's slots begin among those of all objects.
+    /// Where the object's slots lie among those of all objects.
     #[inline(always)]
-    pub(crate) fn first_slot(&self, object: ObjectId) -> usize {
-        self.objects[object.index()].first_slot as usize
+    pub(crate) fn slot_range(&self, object: ObjectId) -> Range<usize> {
+        let object = &self.objects[object.index()];
+        object.first_slot as usize..object.end_slot as usize
     }
 
-    /// Fills an empty slot. Storing case by case keeps a fresh value in registers, where copying
-    /// it whole would wait for its parts to reach memory.
+    #[inline(always)]
+    pub(crate) fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The field that a slot stands for, or the root's first if there is no such slot.
+    pub(crate) fn place_of(&self, slot: usize) -> Place {
+        let owner = (self.objects).partition_point(|object| object.end_slot as usize <= slot);
+        match self.objects.get(owner) {
+            Some(object) => Place {
+                object: ObjectId(owner as u32),
+                field: slot - object.first_slot as usize,
+            },
+            None => Place {
+                object: ObjectId::ROOT,
+                field: 0,
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn slot(&self, slot: usize) -> &Value {
+        &self.slots[slot]
+    }
+
     #[inline(always)]
     pub(crate) fn fill_slot(&mut self, slot: usize, value: Value) {
-        match value {
-            Value::None => {}
-            Value::Int(int) => self.slots[slot] = Value::Int(int),
-            Value::Text(text) => self.slots[slot] = Value::Text(text),
-            Value::Object(object) => self.slots[slot] = Value::Object(object),
-            Value::List(list) => self.slots[slot] = Value::List(list),
-        }
+        self.slots[slot] = value;
     }
 
     /// What a field holds, whatever its form: nothing, one value, or a collection's items. A

@@ -8,7 +8,9 @@
 //! This crate uses only `std`, has no features, and needs no build script: plain `rustc` must compile it.
 
 mod arena;
+mod array;
 mod assume;
+
 mod build;
 mod converter;
 mod describe;

@@ -1,8 +1,11 @@
 //! j2a: from Rust values to a flat heap, breadth-first and without recursion.
 
+use crate::array::Array;
 use crate::describe::Description;
 use crate::memory::{Blocks, NodeType, Nodes};
-use crate::{Fault, Field, Heap, Hold, ObjectId, Place, Readable, Schema, Shape, SigId, Value};
+use crate::{
+    Fault, Field, Heap, Hold, ObjectId, Place, Readable, Shape, Sig, SigId, Target, Value,
+};
 
 /// No allocation lies in the first page, but `NonNull::dangling()` does.
 const FIRST_PAGE: usize = 4096;
@@ -10,11 +13,16 @@ const FIRST_PAGE: usize = 4096;
 /// Reads the fields of a `T`.
 pub type Visit<T> = for<'r, 'a> fn(&'a T, &mut SlotWriter<'r, 'a>);
 
+type ErasedVisit = unsafe fn(*const (), &mut SlotWriter<'_, '_>);
+
 /// An object whose fields are still to be read.
 #[derive(Clone, Copy)]
 pub(crate) struct Pending {
     value: *const (),
-    visit: unsafe fn(*const (), &mut SlotWriter<'_, '_>),
+    visit: ErasedVisit,
+    /// Those of its signature, in the reader's schema.
+    fields: *const [Field],
+    first_slot: usize,
 }
 
 trait Kept {}
@@ -23,19 +31,22 @@ impl<T> Kept for T {}
 /// Everything that it is given must stay unchanged for `'a`.
 #[doc(hidden)]
 pub struct Reader<'a> {
-    schema: &'a Schema,
+    sigs: &'a [Sig],
     heap: &'a mut Heap,
     nodes: &'a mut Nodes,
     freed: &'a Blocks,
     /// For each object but the root.
-    pending: &'a mut Vec<Pending>,
+    pending: &'a mut Array<Pending>,
     visited: usize,
     /// Whether a pointer may lead to an inline object.
     follows_inline: bool,
     /// Whether a reference may lead to a box that was already read.
     has_borrows: bool,
-    place: Place,
-    fault: Option<Fault>,
+    /// The slot that is being read, among those of all objects.
+    slot: usize,
+    /// The address of the node that is being entered, which is known to have no object yet.
+    entered: usize,
+    fault: Option<Box<Fault>>,
     /// Whether code of the user's may run during the read, and try to change what is being read.
     pub(crate) runs_user_code: bool,
     /// Whether some value was read whose owners cannot be counted, as a model's or a shared slice's.
@@ -52,13 +63,13 @@ impl<'a> Reader<'a> {
         heap: &'a mut Heap,
         nodes: &'a mut Nodes,
         freed: &'a Blocks,
-        pending: &'a mut Vec<Pending>,
+        pending: &'a mut Array<Pending>,
     ) -> Self {
         heap.reset(&description.schema);
         nodes.index();
         pending.clear();
         Reader {
-            schema: &description.schema,
+            sigs: &description.schema.sigs,
             heap,
             nodes,
             freed,
@@ -66,10 +77,8 @@ impl<'a> Reader<'a> {
             visited: 0,
             follows_inline: description.has_raw || description.has_borrows,
             has_borrows: description.has_borrows,
-            place: Place {
-                object: ObjectId::ROOT,
-                field: 0,
-            },
+            slot: 0,
+            entered: 0,
             fault: None,
             runs_user_code: description.traits.reads_with_user_code,
             hides_owners: false,
@@ -77,25 +86,37 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The slots of `object`, from `field` on.
+    /// The root's slots, from `field` on.
     #[inline(always)]
-    pub(crate) fn slots(&mut self, object: ObjectId, field: usize) -> SlotWriter<'_, 'a> {
+    pub(crate) fn root_slots(&mut self, field: usize) -> SlotWriter<'_, 'a> {
         SlotWriter {
-            fields: &self.schema.sig(self.heap.sig(object)).fields,
-            first_slot: self.heap.first_slot(object),
-            place: Place { object, field },
+            fields: &self.sigs[SigId::CALL.index()].fields,
+            first_slot: 0,
+            field,
             reader: self,
         }
     }
 
     /// Reads all that was reached so far, and returns the first fault in it.
-    pub(crate) fn finish(&mut self) -> Option<Fault> {
-        while let Some(&Pending { value, visit }) = self.pending.get(self.visited) {
+    pub(crate) fn finish(&mut self) -> Option<Box<Fault>> {
+        while self.visited < self.pending.len() {
+            let pending = &self.pending[self.visited];
+            let (value, visit) = (pending.value, pending.visit);
             self.visited += 1;
-            let mut slots = self.slots(ObjectId(self.visited as u32), 0);
-            // SAFETY: `object` paired a `&'a T` with a `Visit<T>`, which may be called through a
-            // signature that has a raw pointer for the reference.
-            unsafe { visit(value, &mut slots) }
+            // SAFETY: the schema is borrowed for `'a`. `object` paired a `&'a T` with a `Visit<T>`, which
+            // may be called through a signature that has a raw pointer for the reference.
+            unsafe {
+                let (fields, first_slot) = (&*pending.fields, pending.first_slot);
+                visit(
+                    value,
+                    &mut SlotWriter {
+                        fields,
+                        first_slot,
+                        field: 0,
+                        reader: self,
+                    },
+                )
+            }
         }
         self.fault.take()
     }
@@ -109,48 +130,64 @@ impl<'a> Reader<'a> {
         variant: Option<u32>,
         visit: Visit<T>,
     ) -> Value {
-        let pending = Pending {
-            value: std::ptr::from_ref(value).cast(),
-            // SAFETY: `&T` and `*const ()` have one ABI, since `T` is sized.
-            visit: unsafe {
-                std::mem::transmute::<Visit<T>, unsafe fn(*const (), &mut SlotWriter<'_, '_>)>(
-                    visit,
-                )
-            },
-        };
-        Value::Object(self.enqueue(shape, variant, pending, size_of::<T>() > 0))
+        // SAFETY: `&T` and `*const ()` have one ABI, since `T` is sized.
+        let visit = unsafe { std::mem::transmute::<Visit<T>, ErasedVisit>(visit) };
+        let has_address = const { size_of::<T>() > 0 };
+        Value::Object(self.enqueue(
+            &raw const *value as *const (),
+            visit,
+            shape,
+            variant,
+            has_address,
+        ))
     }
 
     /// This and [`Self::reach`] give no [`Value`], which would be returned through memory.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enqueue(
         &mut self,
+        value: *const (),
+        visit: ErasedVisit,
         shape: &Shape,
         variant: Option<u32>,
-        pending: Pending,
         has_address: bool,
     ) -> ObjectId {
         let top_level = target(shape);
-        let sig = variant.map_or(top_level, |index| SigId(top_level.0 + 1 + index));
-        match self.follows_inline && has_address {
-            true => self.add_once(top_level, sig, pending),
-            false => self.add(sig, pending),
+        let sig = match variant {
+            Some(index) => SigId(top_level.0 + 1 + index),
+            None => top_level,
+        };
+        match self.follows_inline && has_address && value as usize != self.entered {
+            true => self.add_once(top_level, sig, value, visit),
+            false => self.add(sig, value, visit),
         }
     }
 
     #[inline(always)]
-    fn add(&mut self, sig: SigId, pending: Pending) -> ObjectId {
-        self.pending.push(pending);
-        self.heap.add(self.schema, sig)
+    fn add(&mut self, sig: SigId, value: *const (), visit: ErasedVisit) -> ObjectId {
+        let fields = self.sigs[sig.index()].fields.as_slice();
+        let first_slot = self.heap.slot_count();
+        self.pending.push(Pending {
+            value,
+            visit,
+            fields,
+            first_slot,
+        });
+        self.heap.add_with_slots(sig, fields.len())
     }
 
-    fn add_once(&mut self, top_level: SigId, sig: SigId, pending: Pending) -> ObjectId {
-        let id = self.nodes.at(pending.value.cast_mut(), top_level);
-        let object = self
-            .nodes
-            .get(id)
-            .after
-            .unwrap_or_else(|| self.add(sig, pending));
+    fn add_once(
+        &mut self,
+        top_level: SigId,
+        sig: SigId,
+        value: *const (),
+        visit: ErasedVisit,
+    ) -> ObjectId {
+        let id = self.nodes.at(value as *mut (), top_level);
+        if let Some(object) = self.nodes.get(id).after {
+            return object;
+        }
+        let object = self.add(sig, value, visit);
         self.nodes.get(id).after = Some(object);
         object
     }
@@ -168,13 +205,15 @@ impl<'a> Reader<'a> {
         shape: &Shape,
     ) -> Value {
         // SAFETY: the caller's promise.
-        let object = unsafe { self.reach(address, hold, node_type, shape) };
-        object.map_or(Value::None, Value::Object)
+        match unsafe { self.reach(address, hold, node_type, shape) } {
+            Some(object) => Value::Object(object),
+            None => Value::None,
+        }
     }
 
     /// # Safety
     /// As for [`Self::follow`].
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn reach(
         &mut self,
         address: *const (),
@@ -182,37 +221,48 @@ impl<'a> Reader<'a> {
         node_type: &'static NodeType,
         shape: &Shape,
     ) -> Option<ObjectId> {
-        let is_wild = hold == Hold::Raw
-            && (address.addr() < FIRST_PAGE
-                || address.addr() & (node_type.layout.align() - 1) != 0);
+        let at = address as usize;
+        let is_wild =
+            matches!(hold, Hold::Raw) && (at < FIRST_PAGE || at & (node_type.align - 1) != 0);
         if is_wild || self.is_freed(node_type.inside(address)) {
-            self.fail(Fault::Dangling(self.place));
+            self.fail(Fault::Dangling);
             return None;
         }
-        let id = self.nodes.at(address.cast_mut(), target(shape));
+        let id = self.nodes.at(address as *mut (), target(shape));
         let node = self.nodes.get(id);
-        node.owners += u32::from(matches!(hold, Hold::Box | Hold::Rc | Hold::Pinned));
-        node.weak_links += u32::from(hold == Hold::Weak);
-        if hold != Hold::Borrow {
-            node.node_type.get_or_insert(node_type);
+        match hold {
+            Hold::Box | Hold::Rc | Hold::Pinned => node.owners += 1,
+            Hold::Weak => node.weak_links += 1,
+            _ => {}
         }
-        if hold == Hold::Box && node.owners > 1 && !self.has_borrows {
-            self.fail(Fault::SharedBox(self.place));
+        if let (None, false) = (node.node_type, matches!(hold, Hold::Borrow)) {
+            node.node_type = Some(node_type);
+        }
+        if matches!(hold, Hold::Box) && node.owners > 1 && !self.has_borrows {
+            self.fail(Fault::SharedBox);
             return None;
         }
-        let (before, after) = (node.before, node.after);
-        // SAFETY: the caller's promise.
-        let object = after.or_else(|| unsafe { (node_type.read)(address, shape, self) })?;
-        self.nodes.get(id).after = Some(object);
-        if before.is_some() {
-            self.heap.set_origin(object, before);
+        let before = node.before;
+        let object = match node.after {
+            Some(object) => object,
+            None => {
+                self.entered = at;
+                // SAFETY: the caller's promise.
+                let object = unsafe { (node_type.read)(address, shape, self) };
+                self.entered = 0;
+                self.nodes.get(id).after = object;
+                object?
+            }
+        };
+        if let Some(origin) = before {
+            self.heap.set_origin(object, Some(origin));
         }
         Some(object)
     }
 
     #[inline(always)]
     pub(crate) fn is_freed(&self, address: usize) -> bool {
-        !self.freed.is_empty() && self.freed.contains(address)
+        self.freed.contains(address)
     }
 
     /// A weak pointer whose value is gone reads as empty, but still keeps its block.
@@ -245,13 +295,16 @@ impl<'a> Reader<'a> {
         mut read: impl FnMut(I, &mut Self) -> [Value; N],
     ) -> Value {
         let list = self.heap.add_list();
+        let mut all = std::mem::take(self.heap.list_mut(list));
         for item in items {
-            let values = read(item, self);
             // An item that could not be read has left a fault instead.
-            if !values.contains(&Value::None) {
-                self.heap.list_mut(list).extend(values);
+            match &read(item, self) as &[Value] {
+                [Value::None, ..] | [.., Value::None] => {}
+                [value] => all.push(*value),
+                entry => all.extend_from_slice(entry),
             }
         }
+        *self.heap.list_mut(list) = all;
         Value::List(list)
     }
 
@@ -282,15 +335,13 @@ impl<'a> Reader<'a> {
 
     #[cold]
     pub(crate) fn unreadable(&mut self, reason: String) -> Value {
-        let place = self.place;
-        self.fail(Fault::Unreadable { place, reason });
+        self.fail(|place| Fault::Unreadable { place, reason });
         Value::None
     }
 
     #[cold]
     pub(crate) fn overfull(&mut self, length: usize, capacity: usize) -> Value {
-        let place = self.place;
-        self.fail(Fault::Overfull {
+        self.fail(|place| Fault::Overfull {
             place,
             length,
             capacity,
@@ -300,9 +351,13 @@ impl<'a> Reader<'a> {
 
     /// A fault that makes dropping unsafe outranks one that does not.
     #[cold]
-    fn fail(&mut self, fault: Fault) {
-        if !self.fault.as_ref().is_some_and(Fault::forbids_drop) {
-            self.fault = Some(fault);
+    fn fail(&mut self, fault: impl FnOnce(Place) -> Fault) {
+        if !self
+            .fault
+            .as_ref()
+            .is_some_and(|first| first.forbids_drop())
+        {
+            self.fault = Some(Box::new(fault(self.heap.place_of(self.slot))));
         }
     }
 }
@@ -324,18 +379,19 @@ pub struct SlotWriter<'r, 'a> {
     reader: &'r mut Reader<'a>,
     fields: &'a [Field],
     first_slot: usize,
-    place: Place,
+    /// The next to be written.
+    field: usize,
 }
 
 impl<'a> SlotWriter<'_, 'a> {
     #[inline(always)]
     pub fn put<T: Readable>(&mut self, value: &'a T) {
-        if !T::KIND.is_unit() {
-            let field = self.place.field;
-            self.reader.place = self.place;
-            let value = value.read(&self.fields[field].shape, self.reader);
-            self.reader.heap.fill_slot(self.first_slot + field, value);
-            self.place.field += 1;
+        if const { !T::KIND.is_unit() } {
+            let slot = self.first_slot + self.field;
+            self.reader.slot = slot;
+            let value = value.read(&self.fields[self.field].shape, self.reader);
+            self.reader.heap.fill_slot(slot, value);
+            self.field += 1;
         }
     }
 
@@ -345,12 +401,11 @@ impl<'a> SlotWriter<'_, 'a> {
         read: impl FnOnce(&Shape, &mut Reader<'a>) -> Value,
     ) {
         if !T::KIND.is_unit() {
-            self.reader.place = self.place;
-            let value = read(&self.fields[self.place.field].shape, self.reader);
-            self.reader
-                .heap
-                .fill_slot(self.first_slot + self.place.field, value);
-            self.place.field += 1;
+            let slot = self.first_slot + self.field;
+            self.reader.slot = slot;
+            let value = read(&self.fields[self.field].shape, self.reader);
+            self.reader.heap.fill_slot(slot, value);
+            self.field += 1;
         }
     }
 
@@ -359,14 +414,15 @@ impl<'a> SlotWriter<'_, 'a> {
     pub(crate) fn put_if_any<T: Readable>(&mut self, value: Option<&'a T>) {
         match value {
             Some(value) => self.put(value),
-            None => self.place.field += usize::from(!T::KIND.is_unit()),
+            None => self.field += const { !T::KIND.is_unit() as usize },
         }
     }
 }
 
 #[inline(always)]
 fn target(shape: &Shape) -> SigId {
-    shape
-        .sig()
-        .expect("an object is read with the shape that describes it")
+    match shape.target {
+        Target::Sig(sig) => sig,
+        _ => panic!("an object is read with the shape that describes it"),
+    }
 }

@@ -8,7 +8,7 @@ impl SigId {
     /// The call itself. Its fields are the parameters, and then `result` unless that is `()`.
     pub const CALL: SigId = SigId(0);
 
-    #[inline]
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -1,15 +1,15 @@
 //! One run, phase by phase: build, call, read, drop.
 
 use crate::arena::Survey;
+use crate::array::Array;
 use crate::build::{Boxes, Built};
 use crate::describe::Description;
-use crate::memory::{Audit, Ledger, Leftovers, Nodes, Ours, tracked};
+use crate::memory::{Audit, Ledger, Leftovers, Nodes, Ours, tracked, untracked};
 use crate::probe::run::{self as probes, Injection, Probed};
 use crate::read::Pending;
 use crate::subject::{Owners, Parameters};
 use crate::{
-    Builder, Condition, Fault, Heap, ObjectId, Outcome, Phase, Reader, Representation, Subject,
-    passed,
+    Builder, Condition, Fault, Heap, Outcome, Phase, Reader, Representation, Subject, passed,
 };
 use std::any::Any;
 use std::mem::ManuallyDrop;
@@ -25,17 +25,22 @@ pub(crate) struct Session {
     pub observer: Option<Box<dyn FnMut(Phase)>>,
     pub reports_leaks: bool,
     pub drops_values: bool,
+    /// Whether the caller wants the state after. If not, it is left empty where that is safe.
+    pub wants_state: bool,
     /// The callback that panics in a call.
     pub injection: Option<Injection>,
     /// Of the latest call.
     pub probed: Option<Probed>,
     /// Whether the latest call left nodes allocated that are nobody's to drop, and may hold items.
     has_orphans: bool,
+    needs_reading: bool,
+    /// The gravest of the current run. It stays here, as it is too large to pass from step to step.
+    fault: Option<Fault>,
     /// What the latest run may have leaked. Only repeats can tell, which are up to its caller.
     pub leftovers: Option<Leftovers>,
     nodes: Nodes,
     built: Built,
-    pending: Vec<Pending>,
+    pending: Array<Pending>,
     survey: Survey,
     /// The input with positions for its indices.
     lowered: Heap,
@@ -54,16 +59,19 @@ impl Session {
         Session {
             ledger,
             leftovers: None,
+            needs_reading: description.needs_reading(),
             description,
             observer: None,
             reports_leaks: true,
             drops_values: true,
+            wants_state: true,
             injection: None,
             probed: None,
+            fault: None,
             has_orphans: false,
             nodes: Nodes::default(),
             built: Built::default(),
-            pending: Vec::new(),
+            pending: Array::default(),
             survey: Survey::default(),
             lowered: Heap::default(),
             audit: Audit::default(),
@@ -79,57 +87,55 @@ impl Session {
     ) -> Outcome {
         probes::begin(self.injection);
         self.has_orphans = false;
-        let outcome = self.run_phases(function, before, after);
-        self.end_probes(outcome)
+        let Some(owners) = self.build::<M, F>(before, after.is_some()) else {
+            return self.end(Outcome::NoValue);
+        };
+        if self.built.has_collision {
+            self.abandon(owners, false);
+            return self.end(Outcome::NoValue);
+        }
+        match after {
+            Some(after) => self.call(function, owners, before, after),
+            None => self.drop_input(owners),
+        }
+        self.end(Outcome::Returned)
     }
 
-    #[inline]
-    fn end_probes(&mut self, outcome: Outcome) -> Outcome {
-        let (mut fault, otherwise) = match outcome {
-            Outcome::Failed(fault) => (Some(fault), Outcome::Returned),
-            other => (None, other),
-        };
+    #[inline(always)]
+    pub fn skips_state(&self) -> bool {
+        !self.wants_state && !self.needs_reading
+    }
+
+    /// Ends a run whose outcome is `otherwise`, unless it has a fault.
+    fn end(&mut self, otherwise: Outcome) -> Outcome {
+        if let Some(misuse) = self.ledger.settle()
+            && otherwise == Outcome::Returned
+        {
+            self.fail(misuse.fault(&self.nodes));
+        }
+        if self.leftovers.is_some() && (self.fault.is_some() || probes::is_provoked()) {
+            self.leftovers = None;
+        }
         let must_drop_items = self.reports_leaks
             && self.drops_values
             && !self.has_orphans
             && !self.built.has_owning_cycle
             && !self.built.has_collision;
-        self.probed = probes::end(&mut fault, must_drop_items);
-        fault.map_or(otherwise, Outcome::Failed)
-    }
-
-    #[inline]
-    fn run_phases<M, F: Subject<M>>(
-        &mut self,
-        function: &F,
-        before: &Heap,
-        after: Option<&mut Heap>,
-    ) -> Outcome {
-        let outcome = match (self.build::<M, F>(before, after.is_some()), after) {
-            (Err(outcome), _) => outcome,
-            (Ok(owners), _) if self.built.has_collision => {
-                self.abandon(owners, false);
-                Outcome::NoValue
-            }
-            (Ok(owners), Some(after)) => outcome(self.call(function, owners, before, after)),
-            (Ok(owners), None) => outcome(self.drop_values(|| drop(owners), None, false)),
-        };
-        self.end(outcome)
-    }
-
-    fn end(&mut self, outcome: Outcome) -> Outcome {
-        let outcome = match (self.ledger.settle(), outcome) {
-            (None, outcome) => outcome,
-            (Some(misuse), Outcome::Failed(first)) => {
-                Outcome::Failed(graver(first, misuse.fault(&self.nodes)))
-            }
-            (Some(misuse), Outcome::Returned) => Outcome::Failed(misuse.fault(&self.nodes)),
-            (Some(_), Outcome::NoValue) => Outcome::NoValue,
-        };
-        if self.leftovers.is_some() && (outcome != Outcome::Returned || probes::is_provoked()) {
-            self.leftovers = None;
+        self.probed = probes::end(&mut self.fault, must_drop_items);
+        match self.fault {
+            None => otherwise,
+            Some(_) => self.fault.take().map_or(otherwise, Outcome::Failed),
         }
-        outcome
+    }
+
+    /// The first fault is the likely cause of a later one, unless a probe has provoked it.
+    #[cold]
+    fn fail(&mut self, fault: Fault) {
+        let is_outranked =
+            |first: &Fault| fault.is_of_memory() && !first.is_of_memory() && probes::is_provoked();
+        if self.fault.as_ref().is_none_or(is_outranked) {
+            self.fault = Some(fault);
+        }
     }
 
     pub fn judge<M, F: Condition<M>>(
@@ -137,80 +143,73 @@ impl Session {
         condition: &F,
         before: &Heap,
     ) -> Result<Option<bool>, Fault> {
-        let verdict = match self.build::<M, F>(before, false) {
-            Err(Outcome::Failed(fault)) => Err(fault),
-            Err(_) => Ok(None),
-            Ok(mut owners) => {
-                // What the condition allocates is not the input's, and must not be discarded with it.
-                self.ledger.records_births = false;
-                let (has_value, aliased) = (!self.built.has_collision, self.aliased);
-                let judge = || {
-                    has_value.then(|| {
-                        // SAFETY: a `bool` borrows nothing.
-                        let arguments = unsafe { F::Arguments::lend(&mut owners, aliased) };
-                        condition.call(arguments)
-                    })
-                };
-                let verdict = self.phase(Phase::Call, judge);
-                self.abandon(owners, F::Arguments::MAY_TAKE);
-                verdict
+        let mut verdict = None;
+        if let Some(mut owners) = self.build::<M, F>(before, false) {
+            // What the condition allocates is not the input's, and must not be discarded with it.
+            self.ledger.records_births = false;
+            if !self.built.has_collision {
+                let aliased = self.aliased;
+                self.enter(Phase::Call);
+                self.attempt(Phase::Call, &mut |_, _| {
+                    // SAFETY: a `bool` borrows nothing.
+                    let arguments = unsafe { F::Arguments::lend(&mut owners, aliased) };
+                    verdict = Some(condition.call(arguments));
+                });
             }
-        };
+            self.abandon(owners, F::Arguments::MAY_TAKE);
+        }
         self.ledger.settle();
-        verdict
+        match self.fault {
+            None => Ok(verdict),
+            Some(_) => self.fault.take().map_or(Ok(verdict), Err),
+        }
     }
 
+    /// `None` after a fault, or if the heap is found to be no value before anything is built.
     #[inline]
     fn build<M, F: Subject<M>>(
         &mut self,
         before: &Heap,
         is_for_call: bool,
-    ) -> Result<Owners<M, F>, Outcome> {
+    ) -> Option<Owners<M, F>> {
         self.enter(Phase::Build);
-        let schema = &self.description.schema;
-        self.ledger.is_auditing = is_for_call
-            || !self.description.shared_layouts.is_empty()
-            || self.description.traits.may_be_malformed;
-        self.ledger.records_births = self.ledger.is_auditing;
+        let description = &*self.description;
+        let (schema, traits) = (&description.schema, &description.traits);
+        (self.ledger).begin(is_for_call || traits.has_shared || traits.may_be_malformed);
         self.aliased = None;
         if let Representation::Aliased(first, second) = before.representation() {
-            match [first, second].map(|field| schema.argument_of(field)) {
-                [Some(first), Some(second)]
-                    if first < second && F::Arguments::can_alias(first, second) =>
-                {
-                    self.aliased = (second < F::Arguments::values().len()).then_some(first);
-                }
-                _ => return Err(Outcome::NoValue),
+            let (first, second) = (schema.argument_of(first)?, schema.argument_of(second)?);
+            if first >= second || !F::Arguments::can_alias(first, second) {
+                return None;
             }
+            self.aliased = (second < F::Arguments::values().len()).then_some(first);
         }
         let mut heap = before;
-        self.built.prepare(
-            heap,
-            &mut self.nodes,
-            Boxes::of(&self.description, is_for_call),
-        );
-        self.built.pins.prepare(&self.description.pinned, heap);
-        if self.description.has_arenas {
+        (self.built).prepare(heap, &mut self.nodes, Boxes::of(description, is_for_call));
+        self.built.pins.prepare(&description.pinned, heap);
+        if description.has_arenas {
             self.lowered.copy_from(before);
             if !self.survey.lower(schema, &mut self.lowered) {
-                return Err(Outcome::NoValue);
+                return None;
             }
             heap = &self.lowered;
         }
-        let build = || {
-            Builder::run(
+        let mut owners = None;
+        let built = tracked_step(&mut self.ledger, Phase::Build, &mut || {
+            let (nodes, built) = (&mut self.nodes, &mut self.built);
+            owners = Some(Builder::run(
                 schema,
                 heap,
-                &mut self.nodes,
-                &mut self.built,
+                nodes,
+                built,
                 F::Arguments::build,
-            )
-        };
-        let owners = tracked(&mut self.ledger, || caught(Phase::Build, build));
-        self.ledger
-            .inputs
-            .extend(self.nodes.iter().map(|node| node.inside()));
-        owners.map_err(Outcome::Failed)
+            ));
+        });
+        self.ledger.note_inputs(&self.nodes);
+        if let Err(fault) = built {
+            self.fail(*fault);
+        }
+        owners
     }
 
     #[inline]
@@ -220,50 +219,39 @@ impl Session {
         owners: Owners<M, F>,
         before: &Heap,
         after: &mut Heap,
-    ) -> Result<(), Fault> {
+    ) {
         // These are not dropped if they turn out to be corrupt.
-        let mut owners = ManuallyDrop::new(owners);
+        let (mut owners, mut result) = (ManuallyDrop::new(owners), ManuallyDrop::new(None));
         let aliased = self.aliased;
-        // SAFETY: the result is dropped first, or not at all.
-        let called = self.phase(Phase::Call, || unsafe {
-            function.call(F::Arguments::lend(&mut owners, aliased))
+        self.enter(Phase::Call);
+        let has_returned = self.attempt(Phase::Call, &mut |_, _| {
+            // SAFETY: the result is dropped first, or not at all.
+            let arguments = unsafe { F::Arguments::lend(&mut owners, aliased) };
+            result = ManuallyDrop::new(Some(function.call(arguments)));
         });
-
-        let (mut result, panic) = match called {
-            Ok(result) => (ManuallyDrop::new(Some(result)), Ok(())),
-            Err(fault) => (ManuallyDrop::new(None), Err(fault)),
-        };
         // After a panic, only raw pointers need a look, to tell whether dropping is safe.
         let has_raw = self.description.has_raw;
-        let mut read = Ok(());
-        if panic.is_ok() || has_raw && self.drops_values {
-            read = self.read::<M, F>(&owners, result.as_ref(), before, after);
-            let is_cut_short = matches!(read, Err(Fault::Panic { .. }));
-            let is_corrupt = read.as_ref().is_err_and(Fault::forbids_drop);
-            if self.description.has_arenas && !is_cut_short {
-                read = read.and(self.resolve_indices(before, after));
-            }
-            if let Representation::Aliased(first, second) = before.representation() {
-                after.repeat_argument(first, second);
-            }
-            if is_corrupt || (is_cut_short && has_raw) {
-                return both(panic, read);
-            }
-        } else {
-            after.clear();
-        }
-        if !self.drops_values {
-            return both(panic, read);
-        }
-        // SAFETY: neither is used again. Dropping in place leaves a borrowed result unmoved.
-        let drop_all = || unsafe {
-            ManuallyDrop::drop(&mut result);
-            ManuallyDrop::drop(&mut owners);
+        let is_read = match has_returned {
+            true => !self.skips_state(),
+            false => has_raw && self.drops_values,
         };
-        let dropped = self.drop_values(drop_all, has_raw.then_some(after), self.reports_leaks);
-        both(both(panic, read), dropped)
+        if !is_read {
+            after.clear();
+        } else if !self.read::<M, F>(&owners, result.as_ref(), before, after) {
+            return;
+        }
+        if self.drops_values {
+            let after = if has_raw { Some(&*after) } else { None };
+            // SAFETY: this runs once, and neither is used again. Dropping in place leaves a borrowed
+            // result unmoved.
+            self.drop_values(after, self.reports_leaks, &mut || unsafe {
+                ManuallyDrop::drop(&mut result);
+                ManuallyDrop::drop(&mut owners);
+            });
+        }
     }
 
+    /// Says whether the values are safe to drop.
     #[inline]
     fn read<M, F: Subject<M>>(
         &mut self,
@@ -271,11 +259,11 @@ impl Session {
         result: Option<&F::Result>,
         before: &Heap,
         after: &mut Heap,
-    ) -> Result<(), Fault> {
+    ) -> bool {
         self.enter(Phase::Read);
         let description = &*self.description;
-        let freed = self.ledger.freed();
-        let fault = caught(Phase::Read, || {
+        let (freed, mut found) = (self.ledger.freed(), None);
+        let read = step(Phase::Read, &mut || {
             let mut reader = Reader::new(
                 description,
                 after,
@@ -285,62 +273,77 @@ impl Session {
             );
             // The result comes first: reading what it borrows from would end a `&mut`.
             reader
-                .slots(ObjectId::ROOT, description.schema.parameters.len())
+                .root_slots(description.schema.parameters.len())
                 .put_if_any(result);
-            F::Arguments::read(owners, &mut reader.slots(ObjectId::ROOT, 0));
-            let fault = reader.finish();
+            F::Arguments::read(owners, &mut reader.root_slots(0));
+            found = reader.finish();
             if description.has_raw {
                 let node = |object| self.built.node(object);
                 passed::read(&description.schema, before, &node, &mut reader);
             }
-            fault
-        })?;
-        fault.map_or(Ok(()), Err)
+        });
+        self.end_reading(read, found, before, after)
     }
 
-    fn resolve_indices(&mut self, before: &Heap, after: &mut Heap) -> Result<(), Fault> {
-        let fault = self.survey.raise(&self.description.schema, after);
-        self.survey.match_positions(before, after);
-        fault.map_or(Ok(()), Err)
+    fn end_reading(
+        &mut self,
+        read: Result<(), Box<Fault>>,
+        found: Option<Box<Fault>>,
+        before: &Heap,
+        after: &mut Heap,
+    ) -> bool {
+        if let Err(fault) = read {
+            self.fail(*fault);
+            return !self.description.has_raw;
+        }
+        let mut is_safe = true;
+        if let Some(fault) = found {
+            is_safe = !fault.forbids_drop();
+            self.fail(*fault);
+        }
+        if self.description.has_arenas {
+            if let Some(fault) = self.survey.raise(&self.description.schema, after) {
+                self.fail(fault);
+            }
+            self.survey.match_positions(before, after);
+        }
+        if let Representation::Aliased(first, second) = before.representation() {
+            after.repeat_argument(first, second);
+        }
+        is_safe
+    }
+
+    /// Drops values that no call has had.
+    fn drop_input<T>(&mut self, owners: T) {
+        let mut owners = Some(owners);
+        self.drop_values(None, false, &mut || drop(owners.take()));
     }
 
     /// Drops the values, and then whatever they left that is nobody's to drop.
-    #[inline]
-    fn drop_values(
-        &mut self,
-        drop_all: impl FnOnce(),
-        after: Option<&Heap>,
-        seeks_leaks: bool,
-    ) -> Result<(), Fault> {
+    fn drop_values(&mut self, after: Option<&Heap>, seeks_leaks: bool, drop_all: &mut dyn FnMut()) {
         self.enter(Phase::Drop);
         if !self.description.pinned.is_empty() {
             self.nodes.forget_pinned();
         }
-        let drop_all = || {
+        let is_dropped = self.attempt(Phase::Drop, &mut |built, nodes| {
             drop_all();
-            self.built.release(&mut self.nodes);
-        };
-        tracked(&mut self.ledger, || {
-            probes::armed(|| caught(Phase::Drop, drop_all))
-        })?;
-        if self.ledger.is_auditing && !self.ledger.is_balanced() {
-            self.audit(after, seeks_leaks && !self.built.has_owning_cycle)?;
+            built.release(nodes);
+        });
+        if is_dropped && self.ledger.is_auditing && !self.ledger.is_balanced() {
+            self.audit(after, seeks_leaks && !self.built.has_owning_cycle);
         }
-        Ok(())
     }
 
-    fn audit(&mut self, after: Option<&Heap>, seeks_leaks: bool) -> Result<(), Fault> {
-        self.leftovers = caught(Phase::Drop, || {
-            (self.audit).clean_up(
-                &self.description,
-                &self.nodes,
-                &mut self.ledger,
-                after,
-                seeks_leaks,
-            )
-        })?;
+    fn audit(&mut self, after: Option<&Heap>, seeks_leaks: bool) {
+        let audited = step(Phase::Drop, &mut || {
+            let (audit, ledger) = (&mut self.audit, &mut self.ledger);
+            self.leftovers =
+                audit.clean_up(&self.description, &self.nodes, ledger, after, seeks_leaks);
+        });
         self.has_orphans = self.audit.has_left_orphans;
-        Ok(())
+        if let Err(fault) = audited {
+            self.fail(*fault);
+        }
     }
 
     /// Gets rid of arguments that may break their types' invariants. With raw pointers among them
@@ -360,14 +363,22 @@ impl Session {
             unsafe { Audit::discard(&self.nodes, &mut self.ledger, ours) }
         } else {
             // The function was not called, so it is not to blame for what a `Drop` does here.
-            let _ = self.drop_values(|| drop(owners), None, false);
+            let earlier = self.fault.take();
+            self.drop_input(owners);
+            self.fault = earlier;
         }
     }
 
-    #[inline]
-    fn phase<T>(&mut self, phase: Phase, work: impl FnOnce() -> T) -> Result<T, Fault> {
-        self.enter(phase);
-        tracked(&mut self.ledger, || probes::armed(|| caught(phase, work)))
+    /// Runs code under test, in which a probe's callback may panic. Says whether it returned.
+    fn attempt(&mut self, phase: Phase, work: &mut dyn FnMut(&mut Built, &mut Nodes)) -> bool {
+        let work = &mut || work(&mut self.built, &mut self.nodes);
+        match probes::armed(|| tracked_step(&mut self.ledger, phase, work)) {
+            Ok(()) => true,
+            Err(fault) => {
+                self.fail(*fault);
+                false
+            }
+        }
     }
 
     #[inline]
@@ -379,42 +390,38 @@ impl Session {
 }
 
 #[inline(always)]
-fn both(first: Result<(), Fault>, later: Result<(), Fault>) -> Result<(), Fault> {
-    match (first, later) {
-        (Err(first), Err(later)) => Err(graver(first, later)),
-        (Ok(()), only) | (only, Ok(())) => only,
-    }
+fn tracked_step(
+    ledger: &mut Ledger,
+    phase: Phase,
+    work: &mut dyn FnMut(),
+) -> Result<(), Box<Fault>> {
+    tracked(ledger, || step(phase, work))
 }
 
-/// The first fault is the likely cause of the later one, unless a probe has provoked it.
-#[cold]
-fn graver(first: Fault, later: Fault) -> Fault {
-    match later.is_of_memory() && !first.is_of_memory() && probes::is_provoked() {
-        true => later,
-        false => first,
+/// [`caught`], compiled once and not for each function.
+#[inline(never)]
+fn step(phase: Phase, work: &mut dyn FnMut()) -> Result<(), Box<Fault>> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(()) => Ok(()),
+        Err(payload) => Err(untracked(|| Box::new(panic(phase, &*payload)))),
     }
-}
-
-#[inline]
-fn outcome(result: Result<(), Fault>) -> Outcome {
-    result.map_or_else(Outcome::Failed, |()| Outcome::Returned)
 }
 
 #[inline]
 pub fn caught<T>(phase: Phase, work: impl FnOnce() -> T) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| Fault::Panic {
-        phase,
-        message: message(payload),
-    })
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| untracked(|| panic(phase, &*payload)))
 }
 
 #[cold]
-fn message(payload: Box<dyn Any + Send>) -> String {
-    match payload.downcast::<String>() {
-        Ok(message) => *message,
-        Err(other) => other
-            .downcast_ref::<&str>()
-            .unwrap_or(&"a value that is not a string")
-            .to_string(),
+fn panic(phase: Phase, payload: &(dyn Any + Send)) -> Fault {
+    let message = match payload.downcast_ref::<String>() {
+        Some(message) => message,
+        None => *payload
+            .downcast_ref()
+            .unwrap_or(&"a value that is not a string"),
+    };
+    Fault::Panic {
+        phase,
+        message: message.to_owned(),
     }
 }

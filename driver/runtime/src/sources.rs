@@ -7,6 +7,7 @@ macro_rules! sources {
 /// Each file's path within `src`, and its text.
 pub const SOURCES: &[(&str, &str)] = sources![
     "arena.rs",
+    "array.rs",
     "assume.rs",
     "build/mod.rs",
     "build/pins.rs",

@@ -1,6 +1,7 @@
 //! j2a around a call that the user's own code makes, on values that smallscope did not build.
 
 use crate::arena::Survey;
+use crate::array::Array;
 use crate::describe::Description;
 use crate::function::{describe_call, require_allocator};
 use crate::memory::{
@@ -77,13 +78,11 @@ impl Watch {
         let (held, description) = (arguments.hold(), &self.description);
         let (mut before, mut nodes) = (Heap::default(), Nodes::default());
         let mut ledger = Ledger::new();
-        let (freed, mut pending) = (Blocks::default(), Vec::new());
+        let (freed, mut pending) = (Blocks::default(), Array::default());
         let mut reader = Reader::new(description, &mut before, &mut nodes, &freed, &mut pending);
-        A::read(&held, &mut reader.slots(ObjectId::ROOT, 0));
-        let mut fault = reader.finish();
-        ledger
-            .inputs
-            .extend(reader.nodes().iter().map(|node| node.inside()));
+        A::read(&held, &mut reader.root_slots(0));
+        let mut fault = reader.finish().map(|fault| *fault);
+        ledger.note_inputs(reader.nodes());
         // The nodes of a model go with the reader, and no new object may take their addresses.
         tracked(&mut ledger, || drop(reader));
         nodes.turn_over();
@@ -133,11 +132,11 @@ impl<M, A: Arguments<M>, R: Readable> Sighting<'_, M, A, R> {
         for (id, object) in self.nodes.inputs() {
             by_object[object.index()] = Some(id);
         }
-        let (freed, mut pending) = (self.ledger.freed(), Vec::new());
+        let (freed, mut pending) = (self.ledger.freed(), Array::default());
         let mut reader = Reader::new(description, after, &mut self.nodes, freed, &mut pending);
-        (reader.slots(ObjectId::ROOT, schema.parameters.len())).put(result);
-        A::read(&self.held, &mut reader.slots(ObjectId::ROOT, 0));
-        let mut fault = reader.finish();
+        (reader.root_slots(schema.parameters.len())).put(result);
+        A::read(&self.held, &mut reader.root_slots(0));
+        let mut fault = reader.finish().map(|fault| *fault);
         if description.has_raw {
             let node = |object: ObjectId| by_object[object.index()];
             passed::read(schema, &self.before, &node, &mut reader);

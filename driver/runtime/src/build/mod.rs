@@ -8,12 +8,12 @@ pub(crate) use placing::{Boxes, Built, Claim};
 
 use crate::memory::Nodes;
 use crate::types::build_atom;
-use crate::{Heap, ObjectId, Relational, Representation, Schema, Value};
+use crate::{Heap, ObjectId, Relational, Representation, Schema, Sig, SigId, SigKind, Value};
 use std::mem::ManuallyDrop;
 
 #[doc(hidden)]
 pub struct Builder<'h> {
-    schema: &'h Schema,
+    sigs: &'h [Sig],
     heap: &'h Heap,
     nodes: &'h mut Nodes,
     built: &'h mut Built,
@@ -34,7 +34,7 @@ impl<'h> Builder<'h> {
         make: impl FnOnce(&mut Slots<'_, 'h>) -> T,
     ) -> T {
         let mut builder = Builder {
-            schema,
+            sigs: &schema.sigs,
             heap,
             nodes,
             built,
@@ -53,9 +53,17 @@ impl<'h> Builder<'h> {
     pub fn slots(&mut self, value: &Value) -> Slots<'_, 'h> {
         let object = object(value);
         Slots {
-            values: self.heap.slots(object).iter(),
+            rest: self.heap.slot_range(object),
             object,
             builder: self,
+        }
+    }
+
+    #[inline(always)]
+    fn top_level(&self, sig: SigId) -> SigId {
+        match self.sigs[sig.index()].kind {
+            SigKind::Variant { of } => of,
+            _ => sig,
         }
     }
 
@@ -69,7 +77,7 @@ impl<'h> Builder<'h> {
     #[inline]
     pub fn plain_enum(&self, value: &Value, count: usize) -> usize {
         match *value {
-            Value::Int(index) if (0..count as i128).contains(&index) => index as usize,
+            Value::Int(index) if (index as u128) < count as u128 => index as usize,
             _ => mismatch(value, "a value of the enum"),
         }
     }
@@ -83,7 +91,7 @@ impl<'h> Builder<'h> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn representation(&self) -> Representation {
         self.heap.representation()
     }
@@ -145,18 +153,24 @@ impl<'h> Builder<'h> {
 pub struct Slots<'b, 'h> {
     pub(crate) builder: &'b mut Builder<'h>,
     object: ObjectId,
-    values: std::slice::Iter<'h, Value>,
+    /// Those not yet taken, among the slots of all objects.
+    rest: std::ops::Range<usize>,
 }
 
 impl<'h> Slots<'_, 'h> {
     #[inline(always)]
     pub(crate) fn next(&mut self) -> &'h Value {
-        self.values.next().expect("the object has too few slots")
+        assert!(
+            self.rest.start < self.rest.end,
+            "the object has too few slots"
+        );
+        self.rest.start += 1;
+        self.builder.heap.slot(self.rest.start - 1)
     }
 
     #[inline(always)]
     pub fn take<T: Relational>(&mut self) -> T {
-        let value = match T::KIND.is_unit() {
+        let value = match const { T::KIND.is_unit() } {
             true => &Value::None,
             false => self.next(),
         };
@@ -168,9 +182,9 @@ impl<'h> Slots<'_, 'h> {
     pub(crate) fn take_argument<T: Relational>(&mut self) -> Option<T> {
         if let Representation::Aliased(_, second) = self.builder.representation()
             && !T::KIND.is_unit()
-            && self.builder.heap.slots(self.object).len() - self.values.len() == second
+            && self.rest.start == second
         {
-            self.values.next();
+            self.next();
             return None;
         }
         Some(self.take())
@@ -187,7 +201,7 @@ impl<'h> Slots<'_, 'h> {
         let sig = self.builder.heap.sig(self.object);
         let variant = sig
             .index()
-            .checked_sub(self.builder.schema.top_level(sig).index() + 1);
+            .checked_sub(self.builder.top_level(sig).index() + 1);
         variant.unwrap_or_else(|| mismatch(&Value::Object(self.object), "a variant"))
     }
 }

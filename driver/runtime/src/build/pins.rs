@@ -3,6 +3,7 @@
 //! Such a field is a node like a box's, whose address lies within its owner's block. A pointer to
 //! it may be built before the owner is, so the block is allocated at the first need of either.
 
+use crate::array::Array;
 use crate::{Heap, Hold, ObjectId, Schema, SetupError, Shape, SigId, Value};
 use std::alloc::{Layout, alloc, handle_alloc_error};
 
@@ -55,7 +56,7 @@ fn stays_in_place(holder: &Shape, field: &PinnedField) -> bool {
 #[derive(Default)]
 pub(crate) struct Pins {
     /// By object.
-    homes: Vec<Option<(ObjectId, PinnedField)>>,
+    homes: Array<Option<(ObjectId, PinnedField)>>,
     /// By object: its block, once that is allocated.
     blocks: Vec<Option<*mut ()>>,
 }
@@ -67,7 +68,7 @@ impl Pins {
             return;
         }
         self.homes.clear();
-        self.homes.resize(heap.object_count(), None);
+        self.homes.pad(heap.object_count(), None);
         self.blocks.clear();
         self.blocks.resize(heap.object_count(), None);
         for owner in heap.objects() {
@@ -81,16 +82,18 @@ impl Pins {
 
     #[inline(always)]
     pub fn is_pinned(&self, object: ObjectId) -> bool {
-        matches!(self.homes.get(object.index()), Some(Some(_)))
+        !self.homes.is_empty() && self.homes[object.index()].is_some()
     }
 
     /// The address of an object's node. `allocate` makes a block for it, if it needs a new one.
     #[inline(always)]
     pub fn address(&mut self, object: ObjectId, allocate: impl FnOnce() -> *mut ()) -> *mut () {
-        match self.homes.get(object.index()) {
-            None => allocate(),
-            Some(None) => *self.blocks[object.index()].get_or_insert_with(allocate),
-            Some(&Some((owner, field))) => self.within(owner, field),
+        if self.homes.is_empty() {
+            return allocate();
+        }
+        match self.homes[object.index()] {
+            None => *self.blocks[object.index()].get_or_insert_with(allocate),
+            Some((owner, field)) => self.within(owner, field),
         }
     }
 

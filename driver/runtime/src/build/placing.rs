@@ -2,10 +2,10 @@
 
 use super::pins::Pins;
 use super::{Builder, object};
+use crate::array::Array;
 use crate::describe::Description;
-use crate::memory::{Node, NodeId, NodeType, Nodes};
+use crate::memory::{Counts, Node, NodeId, NodeType, Nodes};
 use crate::{Heap, ObjectId, Relational, Value};
-use std::ptr;
 
 /// Writes the value of an object to its node's address.
 pub(crate) type Fill = unsafe fn(*mut (), &Value, &mut Builder<'_>);
@@ -17,6 +17,13 @@ pub(crate) enum Claim {
     Shared,
     /// A raw or weak pointer. Its node is filled later, so that it starts no recursion.
     None,
+}
+
+impl Claim {
+    #[inline(always)]
+    fn owns(self) -> bool {
+        !matches!(self, Claim::None)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,10 +70,10 @@ pub(crate) struct Built {
     /// How many more boxes the heap could hold.
     box_budget: usize,
     /// By object; filled at the first need.
-    placed: Vec<Option<Placed>>,
-    deferred: Vec<(ObjectId, Fill)>,
+    placed: Array<Option<Placed>>,
+    deferred: Array<(ObjectId, Fill)>,
     /// The `Rc`s on which the builder still holds a count.
-    counted: Vec<NodeId>,
+    counted: Array<NodeId>,
     pub pins: Pins,
     /// Whether the heap is no value of the types.
     pub has_collision: bool,
@@ -78,19 +85,17 @@ pub(crate) struct Built {
 }
 
 impl Built {
-    /// Afterwards the builder's own tables allocate nothing.
     #[inline]
     pub fn prepare(&mut self, heap: &Heap, nodes: &mut Nodes, boxes: Boxes) {
-        let count = heap.object_count();
-        nodes.clear(count);
+        nodes.clear();
         self.placed.clear();
-        self.placed.reserve(count);
+
         self.boxes = boxes;
-        self.box_budget = count;
+        self.box_budget = heap.object_count();
         self.deferred.clear();
-        self.deferred.reserve(count);
+
         self.counted.clear();
-        self.counted.reserve(count);
+
         self.has_collision = false;
         self.is_malformed = false;
         self.has_owning_cycle = false;
@@ -124,14 +129,30 @@ impl Builder<'_> {
         while let Some((object, fill)) = self.built.deferred.pop() {
             self.fill(object, fill);
         }
-        self.built.counted.retain(|&id| {
-            let node = self.nodes.get(id);
-            if let Some(counts) = node.counts().filter(|_| node.was_owned) {
+        let (mut at, mut kept) = (0, 0);
+        while at < self.built.counted.len() {
+            let id = self.built.counted[at];
+            match self.nodes.get(id) {
+                &mut Node {
+                    was_owned: true,
+                    node_type:
+                        Some(NodeType {
+                            counts: Some(counts),
+                            ..
+                        }),
+                    address,
+                    ..
+                } =>
                 // SAFETY: every node is filled, and the count is the builder's own.
-                unsafe { (counts.release)(node.address) }
+                unsafe { (counts.release)(address) },
+                _ => {
+                    self.built.counted[kept] = id;
+                    kept += 1;
+                }
             }
-            !node.was_owned
-        });
+            at += 1;
+        }
+        self.built.counted.truncate(kept);
     }
 
     /// Builds a box directly, unless a raw pointer may need its address first.
@@ -141,20 +162,43 @@ impl Builder<'_> {
         value: &Value,
         node_type: &'static NodeType,
     ) -> Option<Box<T>> {
-        if self.built.boxes == Boxes::Placed {
+        if let Boxes::Placed = self.built.boxes {
             return None;
         }
         let object = object(value);
-        self.built.box_budget = self
-            .built
-            .box_budget
-            .checked_sub(1)
-            .expect("boxes share objects");
+        assert!(self.built.box_budget > 0, "boxes share objects");
+        self.built.box_budget -= 1;
         let mut boxed = Box::new(T::build(value, self));
-        if self.built.boxes == Boxes::Listed {
-            self.list(object, (&raw mut *boxed).cast(), node_type, Claim::Sole);
+        if let Boxes::Listed = self.built.boxes {
+            self.list(object, &raw mut *boxed as *mut (), node_type, Claim::Sole);
         }
         Some(boxed)
+    }
+
+    /// The same as [`Self::place`], for a node that has been placed and needs nothing more. Most
+    /// revisits are such: those of back links, and of `Rc`s that have an owner.
+    #[inline(always)]
+    pub(crate) fn placed(
+        &mut self,
+        value: &Value,
+        claim: Claim,
+        node_type: &NodeType,
+    ) -> Option<*mut ()> {
+        let at = object(value).index();
+        if at < self.built.placed.len()
+            && let Some(placed) = &self.built.placed[at]
+            && &raw const *placed.node_type == &raw const *node_type
+            && !self.is_observed
+        {
+            match (claim, placed.progress) {
+                (Claim::None, Progress::Filled) => {}
+                (Claim::None, _) => self.forward_pointers += 1,
+                (Claim::Shared, Progress::Filled) => self.nodes.get(placed.node).was_owned = true,
+                _ => return None,
+            }
+            return Some(placed.address);
+        }
+        None
     }
 
     /// The address of an object's node, which `allocate` makes at the first request.
@@ -172,14 +216,9 @@ impl Builder<'_> {
     ) -> *mut () {
         let object = object(value);
         if self.built.placed.is_empty() {
-            self.built.placed.resize(self.heap.object_count(), None);
+            self.built.placed.pad(self.heap.object_count(), None);
         }
-        if let Some(placed) = self.built.placed[object.index()] {
-            // Most revisits are those of back links, which need nothing but the address.
-            if claim == Claim::None && !self.is_observed && ptr::eq(placed.node_type, node_type) {
-                self.forward_pointers += usize::from(placed.progress != Progress::Filled);
-                return placed.address;
-            }
+        if let Some(Placed { .. }) = self.built.placed[object.index()] {
             return self.revisit(object, claim, node_type, fill);
         }
         let address = self.built.pins.address(object, allocate);
@@ -189,24 +228,26 @@ impl Builder<'_> {
             // Its owner may not be filled yet.
             self.forward_pointers += 1;
         }
-        if node_type.counts.is_some() {
+        if let Some(Counts { .. }) = node_type.counts {
             self.built.counted.push(node);
         }
-        let placed = |progress| {
-            Some(Placed {
-                node,
-                address,
-                node_type,
-                progress,
-            })
+        let is_due = claim.owns() || self.is_observed;
+        let progress = if is_due {
+            Progress::Filling
+        } else {
+            Progress::Empty
         };
-        if claim != Claim::None || self.is_observed {
-            self.built.placed[object.index()] = placed(Progress::Filling);
+        self.built.placed[object.index()] = Some(Placed {
+            node,
+            address,
+            node_type,
+            progress,
+        });
+        if is_due {
             // SAFETY: the caller's promise.
             unsafe { fill(address, value, self) };
             self.set_progress(object, Progress::Filled);
         } else {
-            self.built.placed[object.index()] = placed(Progress::Empty);
             self.built.deferred.push((object, fill));
             self.forward_pointers += 1;
         }
@@ -221,12 +262,10 @@ impl Builder<'_> {
         node_type: &'static NodeType,
         claim: Claim,
     ) -> NodeId {
-        self.nodes.push(Node {
-            node_type: Some(node_type),
-            before: Some(object),
-            was_owned: claim != Claim::None,
-            ..Node::new(address, self.schema.top_level(self.heap.sig(object)))
-        })
+        let mut node = Node::new(address, self.top_level(self.heap.sig(object)));
+        (node.node_type, node.before, node.was_owned) =
+            (Some(node_type), Some(object), claim.owns());
+        self.nodes.push(node)
     }
 
     fn revisit(
@@ -248,14 +287,14 @@ impl Builder<'_> {
             "two boxes own object {}",
             object.0
         );
-        node.was_owned |= claim != Claim::None;
-        if claim != Claim::None || self.is_observed {
+        node.was_owned |= claim.owns();
+        if claim.owns() || self.is_observed {
             self.fill(object, fill);
         }
         if placed.progress != Progress::Filled {
-            self.forward_pointers += usize::from(claim == Claim::None);
+            self.forward_pointers += usize::from(!claim.owns());
         }
-        if placed.progress == Progress::Filling && claim != Claim::None {
+        if placed.progress == Progress::Filling && claim.owns() {
             self.built.has_owning_cycle = true;
             self.forward_pointers += 1;
         }
@@ -276,7 +315,7 @@ impl Builder<'_> {
     #[inline(always)]
     fn fill(&mut self, object: ObjectId, fill: Fill) {
         if let Some(placed) = &mut self.built.placed[object.index()]
-            && placed.progress == Progress::Empty
+            && let Progress::Empty = placed.progress
         {
             placed.progress = Progress::Filling;
             let address = placed.address;

@@ -8,7 +8,7 @@ use crate::build::{PinnedField, check_owners};
 use crate::names::{self, Wish};
 use crate::trust;
 use crate::{Enum, EnumId, Hold, Schema, SetupError, Shape, Sig, SigId, SigKind, Target};
-use std::alloc::Layout;
+
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -20,7 +20,7 @@ pub struct Describer {
     targets: Vec<(TypeId, Target)>,
     wishes: Vec<Wish>,
     storages: Vec<TypeId>,
-    shared_layouts: Vec<Layout>,
+
     /// The `transparent` types that implement `Drop`, by name.
     hidden_drops: Vec<(&'static str, Shape)>,
     pub(crate) has_borrows: bool,
@@ -45,6 +45,10 @@ pub(crate) struct Traits {
     pub lets_go: bool,
     /// A function says which of its slots are live, so what is built of it may be unsafe to drop.
     pub may_be_malformed: bool,
+    /// It is a raw pointer, an `Rc` or a `Weak`, so dropping it may not free all that it leads to.
+    pub has_shared: bool,
+    /// Reading it can find a fault that dropping it would not, such as a cell that is still borrowed.
+    pub may_be_unreadable: bool,
 }
 
 /// A variant's Rust name, its name from `rename`, and what adds its fields.
@@ -54,8 +58,6 @@ pub type Variant = (&'static str, Option<&'static str>, fn(&mut Fields<'_>));
 #[derive(Default)]
 pub(crate) struct Description {
     pub schema: Schema,
-    /// Those of the blocks that raw pointers and `Rc`s lead to.
-    pub shared_layouts: Vec<Layout>,
     pub pinned: Vec<PinnedField>,
     /// Whether there are raw pointers, or fields for them to lead to.
     pub has_raw: bool,
@@ -71,10 +73,31 @@ pub(crate) struct Description {
 impl Description {
     /// For a function that another copy of this crate runs.
     pub fn of_schema(schema: Schema) -> Self {
+        // That copy decides whether it can skip the state after.
+        let traits = Traits {
+            may_be_unreadable: true,
+            ..Traits::default()
+        };
         Self {
             schema,
+            traits,
             ..Self::default()
         }
+    }
+
+    /// Whether the state after must be read even if nobody asks for it, to find its faults or to tell
+    /// whether it is safe to drop.
+    pub fn needs_reading(&self) -> bool {
+        let Traits {
+            may_be_unreadable,
+            reads_with_user_code,
+            ..
+        } = self.traits;
+        self.has_raw
+            || self.has_borrows
+            || self.has_arenas
+            || may_be_unreadable
+            || reads_with_user_code
     }
 
     /// Fails unless it is sound to build inputs of these types, whatever safe code they have.
@@ -119,7 +142,7 @@ impl Describer {
             has_arenas,
             traits: describer.traits,
             trusted: describer.trusted,
-            shared_layouts: describer.shared_layouts,
+
             schema,
         })
     }
@@ -251,12 +274,6 @@ impl Describer {
 
     pub(crate) fn note_probe(&mut self) {
         self.schema.has_probes = true;
-    }
-
-    pub(crate) fn note_shared(&mut self, block: Layout) {
-        if !self.shared_layouts.contains(&block) {
-            self.shared_layouts.push(block);
-        }
     }
 
     pub(crate) fn refuse(&mut self, message: String) {

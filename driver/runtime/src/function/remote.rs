@@ -71,6 +71,7 @@ impl Function {
                 [
                     session.reports_leaks,
                     session.drops_values,
+                    session.wants_state,
                     after.is_some(),
                     memory::is_claimed(),
                 ],
@@ -227,6 +228,7 @@ impl Guest {
         self.runner.inject(Wire::decode(&mut request)?);
         self.runner.report_leaks(Wire::decode(&mut request)?);
         self.runner.drop_values(Wire::decode(&mut request)?);
+        self.runner.want_state(Wire::decode(&mut request)?);
         let is_call = bool::decode(&mut request)?;
         if bool::decode(&mut request)? {
             memory::claim_process();

@@ -1,14 +1,14 @@
 //! The global allocator's wrapper, which hands a running check's requests to its [`Ledger`].
 
 use super::Ledger;
-use super::blocks::{Block, fingerprint};
+use super::blocks::fingerprint;
 use super::census::{self, Party};
 use super::ledger::Misuse;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::hint::black_box;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
 
 /// Wraps a global allocator so that smallscope can follow objects across a call, and find leaks,
 /// double frees and uses after free. Outside a check it only forwards. Use it only as the global
@@ -135,7 +135,10 @@ static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 /// Set by [`is_installed`], since a process that is crashing cannot allocate to find out.
 static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
 
-static IS_CLAIMED: AtomicBool = AtomicBool::new(false);
+/// The reasons, as bits, why an allocation outside a run needs accounting for.
+static OBSERVED: AtomicU8 = AtomicU8::new(0);
+const CLAIMED: u8 = 1;
+pub(super) const CENSUS: u8 = 2;
 /// In a claimed process, the [`Ledger::balance`] of all the threads that have no role.
 static OTHERS_BALANCE: AtomicUsize = AtomicUsize::new(0);
 
@@ -143,12 +146,24 @@ static OTHERS_BALANCE: AtomicUsize = AtomicUsize::new(0);
 /// what any other thread allocates is the doing of the code under test.
 pub fn claim_process() {
     ROLE.set(Role::Untracked);
-    IS_CLAIMED.store(true, Relaxed);
+    set_observed(CLAIMED, true);
+}
+
+pub(super) fn set_observed(reason: u8, holds: bool) {
+    match holds {
+        true => OBSERVED.fetch_or(reason, Relaxed),
+        false => OBSERVED.fetch_and(!reason, Relaxed),
+    };
+}
+
+#[inline(always)]
+pub(super) fn is_census_under_way() -> bool {
+    OBSERVED.load(Relaxed) & CENSUS != 0
 }
 
 #[inline]
 pub(crate) fn is_claimed() -> bool {
-    IS_CLAIMED.load(Relaxed)
+    OBSERVED.load(Relaxed) & CLAIMED != 0
 }
 
 #[inline(always)]
@@ -169,106 +184,92 @@ pub(crate) fn is_installed() -> bool {
     IS_INSTALLED.load(Relaxed)
 }
 
-impl Role {
-    fn party(self) -> Option<Party> {
-        match self {
-            Role::Tracked(_) => Some(Party::Run),
-            Role::Other if is_claimed() => Some(Party::Helper),
-            Role::Other | Role::Untracked => Some(Party::Bystander),
-            Role::Census => None,
-        }
+/// Accounts for a block that is about to be handed out, or else to be freed, outside any run.
+#[inline(never)]
+fn observe(role: Role, start: *mut u8, size: usize, is_birth: bool) {
+    let party = match role {
+        Role::Census => return,
+        Role::Other if is_claimed() => Party::Helper,
+        _ => Party::Bystander,
+    };
+    if party == Party::Helper {
+        let change = fingerprint(start);
+        OTHERS_BALANCE.fetch_add(
+            if is_birth {
+                change
+            } else {
+                change.wrapping_neg()
+            },
+            Relaxed,
+        );
+    }
+    match is_birth {
+        _ if !is_census_under_way() => {}
+        true => census::note_birth(party, start, size),
+        false => census::note_free(party, start),
     }
 }
 
-/// Accounts for a block that is about to be handed out.
+/// Whether a request outside any run needs [`observe`].
 #[inline(always)]
-fn note_birth(role: Role, block: Block) -> *mut u8 {
-    if block.start.is_null() {
-        HAS_FAILED.store(true, Relaxed);
-        return block.start;
-    }
-    if matches!(role, Role::Other) && is_claimed() {
-        OTHERS_BALANCE.fetch_add(fingerprint(block.start), Relaxed);
-    }
-    if census::is_under_way()
-        && let Some(party) = role.party()
-    {
-        census::note_birth(party, block);
-    }
-    block.start
+fn is_observed() -> bool {
+    OBSERVED.load(Relaxed) != 0
 }
 
-/// Accounts for a block that is about to be freed, and so before its address can be reused.
+/// Hands out a block of the inner allocator's, outside any run.
 #[inline(always)]
-fn note_free(role: Role, start: *mut u8) {
-    if matches!(role, Role::Other) && is_claimed() {
-        OTHERS_BALANCE.fetch_sub(fingerprint(start), Relaxed);
+fn hand_out(start: *mut u8, layout: Layout) -> *mut u8 {
+    if start as usize == 0 {
+        return fail();
     }
-    if census::is_under_way()
-        && let Some(party) = role.party()
-    {
-        census::note_free(party, start.addr());
+    if is_observed() {
+        observe(ROLE.get(), start, layout.size(), true);
     }
+    start
 }
 
-impl<A: GlobalAlloc + 'static> Allocator<A> {
-    /// # Safety
-    /// As for [`GlobalAlloc::alloc`].
-    #[inline(always)]
-    unsafe fn allocate(&self, layout: Layout, is_zeroed: bool) -> *mut u8 {
-        let slot = role();
-        // SAFETY: see `role` and `Role::Tracked`; changing the role makes this the ledger's only
-        // use. The caller's promise about `layout` is the one that the inner allocator needs.
-        unsafe {
-            let role = *slot;
-            let start = match role {
-                Role::Tracked(ledger) => {
-                    *slot = Role::Untracked;
-                    let start = (*ledger).allocate(layout, is_zeroed, &self.0);
-                    *slot = role;
-                    start
-                }
-                _ if is_zeroed => self.0.alloc_zeroed(layout),
-                _ => self.0.alloc(layout),
-            };
-            note_birth(role, Block { start, layout })
-        }
-    }
+#[cold]
+pub(super) fn fail() -> *mut u8 {
+    HAS_FAILED.store(true, Relaxed);
+    ptr::null_mut()
 }
 
 // SAFETY: every block comes from the inner allocator with the layout asked for, is handed out to
-// one owner at a time, and goes back at most once with that layout; but see
-// `Ledger::allocate_fresh` for guards. The ledger does not unwind.
+// one owner at a time, and goes back at most once with that layout; but see `Ledger::allocate_fresh`
+// for guards. The ledger does not unwind. It allocates only as `untracked`, so each request is the
+// only use of the ledger in `Role::Tracked`.
 unsafe impl<A: GlobalAlloc + 'static> GlobalAlloc for Allocator<A> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promise.
-        unsafe { self.allocate(layout, false) }
+        // SAFETY: see `role` and above. The caller's promise is the one that both need.
+        unsafe {
+            match *role() {
+                Role::Tracked(ledger) => (*ledger).allocate(layout, false, &self.0),
+                _ => hand_out(self.0.alloc(layout), layout),
+            }
+        }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promise.
-        unsafe { self.allocate(layout, true) }
+        // SAFETY: as for `alloc`.
+        unsafe {
+            match *role() {
+                Role::Tracked(ledger) => (*ledger).allocate(layout, true, &self.0),
+                _ => hand_out(self.0.alloc_zeroed(layout), layout),
+            }
+        }
     }
 
     #[inline]
     unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        let slot = role();
-        // SAFETY: as in `allocate`. The caller gives up a block that the inner allocator made with
-        // `layout`.
+        // SAFETY: see `role` and above. The caller gives up a block of the inner allocator's.
         unsafe {
-            let role = *slot;
-            note_free(role, start);
-            if let Role::Tracked(ledger) = role {
-                *slot = Role::Untracked;
-                let is_held = (*ledger).holds_back(Block { start, layout });
-                *slot = role;
-                if is_held {
-                    return;
-                }
+            match *role() {
+                Role::Tracked(ledger) => (*ledger).free(start, layout, &self.0),
+                role if is_observed() => self.free_observed(role, start, layout),
+                _ => self.0.dealloc(start, layout),
             }
-            self.0.dealloc(start, layout);
         }
     }
 
@@ -282,9 +283,10 @@ unsafe impl<A: GlobalAlloc + 'static> GlobalAlloc for Allocator<A> {
                 Layout::from_size_align_unchecked(size, old.align()),
             );
             if !matches!(role, Role::Tracked(_)) {
-                note_free(role, start);
-                let start = self.0.realloc(start, old, size);
-                return note_birth(role, Block { start, layout });
+                if is_observed() {
+                    observe(role, start, old.size(), false);
+                }
+                return hand_out(self.0.realloc(start, old, size), layout);
             }
             // Always moving exposes pointers that were kept into the old block.
             let moved = self.alloc(layout);
@@ -294,5 +296,19 @@ unsafe impl<A: GlobalAlloc + 'static> GlobalAlloc for Allocator<A> {
             }
             moved
         }
+    }
+}
+
+impl<A: GlobalAlloc> Allocator<A> {
+    /// It stands apart, so that the usual path need save no registers.
+    ///
+    /// # Safety
+    /// As for [`GlobalAlloc::dealloc`].
+    #[inline(never)]
+    unsafe fn free_observed(&self, role: Role, start: *mut u8, layout: Layout) {
+        // This comes first, as another thread may then be given the same address.
+        observe(role, start, layout.size(), false);
+        // SAFETY: the caller's promise.
+        unsafe { self.0.dealloc(start, layout) }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::blocks::Block;
 use super::{Ledger, Leftovers, Node, Nodes, tracked};
+use crate::array::Array;
 use crate::describe::Description;
 use crate::read::Pending;
 use crate::{Heap, Hold, ObjectId, Reader, Schema, Shape, Target, Value};
@@ -42,7 +43,7 @@ pub(crate) struct Audit {
     /// The `Rc`s that are still alive, read anew.
     garbage: Nodes,
     garbage_heap: Heap,
-    pending: Vec<Pending>,
+    pending: Array<Pending>,
 }
 
 impl Audit {
@@ -112,7 +113,7 @@ impl Audit {
         }
         // Dropping one orphan frees another only through a `Drop` of the user's.
         let has_drops = schema.sigs.iter().any(|sig| sig.has_drop);
-        let all = nodes.iter().as_slice();
+        let all = nodes.as_slice();
         let freed = ledger.freed();
         self.to_free
             .retain(|&position| !freed.contains(all[position].inside()));
@@ -131,9 +132,7 @@ impl Audit {
         self.is_orphan.resize(after.object_count(), false);
         for node in nodes.iter() {
             if let (Some(object), Some(node_type)) = (node.after, node.node_type) {
-                let is_it = |block: Block| {
-                    block.start == node.address.cast() && block.layout == node_type.layout
-                };
+                let is_it = |block: &Block| *block == node_type.block(node.address);
                 let is_a_block = node.before.is_some()
                     || is_complete && born.find(node.inside()).is_some_and(is_it);
                 self.is_orphan[object.index()] = node.owners == 0
@@ -230,7 +229,7 @@ impl Audit {
         ledger: &mut Ledger,
     ) -> bool {
         let (born, freed) = ledger.born_and_freed();
-        self.garbage.clear(0);
+        self.garbage.clear();
         let (heap, pending) = (&mut self.garbage_heap, &mut self.pending);
         let mut reader = Reader::new(description, heap, &mut self.garbage, freed, pending);
         for node in nodes.iter() {
@@ -279,12 +278,7 @@ impl Audit {
                 node.is_raw_input() || ours != Ours::RawNodes && node.counts().is_none()
             };
             let boxed = nodes.iter().filter(is_ours);
-            let block = |node: &Node| {
-                Some(Block {
-                    start: node.address.cast(),
-                    layout: node.node_type?.layout,
-                })
-            };
+            let block = |node: &Node| Some(node.node_type?.block(node.address));
             boxed.filter_map(block).for_each(free);
         }
     }
@@ -298,12 +292,12 @@ unsafe fn free_orphan(schema: &Schema, node: &Node, ledger: &mut Ledger) {
     let Some(node_type) = node.node_type else {
         return;
     };
-    let (start, layout) = (node.address.cast(), node_type.layout);
+
     // SAFETY: the caller's promise.
     tracked(ledger, || unsafe {
         if !schema.sig(node.sig).has_drop {
             (node_type.drop_value)(node.address);
         }
-        Block { start, layout }.free();
+        node_type.block(node.address).free();
     });
 }

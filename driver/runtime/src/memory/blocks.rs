@@ -1,20 +1,31 @@
 //! Blocks of memory, and lists of them that can be searched by address.
 
+use crate::array::Array;
 use std::alloc::{Layout, dealloc};
 
 /// Up to this many blocks, scanning beats sorting.
-const FEW: usize = 32;
+const FEW: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Block {
     pub start: *mut u8,
-    pub layout: Layout,
+    pub size: usize,
+    pub align: usize,
 }
 
 impl Block {
     #[inline(always)]
+    pub fn new(start: *mut u8, layout: Layout) -> Self {
+        Block {
+            start,
+            size: layout.size(),
+            align: layout.align(),
+        }
+    }
+
+    #[inline(always)]
     pub fn contains(&self, address: usize) -> bool {
-        address.wrapping_sub(self.start.addr()) < self.layout.size()
+        address.wrapping_sub(self.start as usize) < self.size
     }
 
     pub fn overlaps(&self, other: &Block) -> bool {
@@ -24,8 +35,13 @@ impl Block {
     /// # Safety
     /// The block must be allocated, and have no other owner.
     pub unsafe fn free(self) {
-        // SAFETY: the caller's promise.
-        unsafe { dealloc(self.start, self.layout) }
+        // SAFETY: the caller's promise, and the size and the alignment are a layout's.
+        unsafe {
+            dealloc(
+                self.start,
+                Layout::from_size_align_unchecked(self.size, self.align),
+            )
+        }
     }
 }
 
@@ -39,13 +55,13 @@ pub(super) fn fingerprint(start: *mut u8) -> usize {
 /// Blocks that do not overlap, unless one is listed twice.
 #[derive(Default)]
 pub(crate) struct Blocks {
-    list: Vec<Block>,
+    list: Array<Block>,
     /// How many blocks there were when they were last sorted.
     sorted: usize,
 }
 
 impl Blocks {
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
     }
@@ -55,10 +71,14 @@ impl Blocks {
         self.list.iter().copied()
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[Block] {
+        &self.list
+    }
+
+    #[inline(always)]
     pub fn clear(&mut self) {
         self.list.clear();
-
         self.sorted = 0;
     }
 
@@ -68,40 +88,56 @@ impl Blocks {
     }
 
     /// Needs [`Blocks::prepare_search`] since the last push.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, address: usize) -> bool {
-        self.find(address).is_some()
+        !self.list.is_empty() && self.find(address).is_some()
     }
 
     /// The block that contains `address`. Needs [`Blocks::prepare_search`] since the last push.
-    pub fn find(&self, address: usize) -> Option<Block> {
-        if self.list.len() <= FEW {
-            return self.iter().find(|block| block.contains(address));
+    #[inline]
+    pub fn find(&self, address: usize) -> Option<&Block> {
+        let (mut at, mut end) = (0, self.list.len());
+        if end > FEW {
+            end = (self.list).partition_point(|block| block.start.addr() <= address);
+            at = end.saturating_sub(1);
         }
-        let after = self
-            .list
-            .partition_point(|block| block.start.addr() <= address);
-        Some(self.list[after.checked_sub(1)?]).filter(|block| block.contains(address))
+        while at < end {
+            let block = &self.list[at];
+            if block.contains(address) {
+                return Some(block);
+            }
+            at += 1;
+        }
+        None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prepare_search(&mut self) {
-        if self.list.len() > FEW.max(self.sorted) {
-            self.list.sort_unstable_by_key(|block| block.start.addr());
-            self.sorted = self.list.len();
+        if self.list.len() > FEW && self.list.len() > self.sorted {
+            self.sort();
         }
+    }
+
+    fn sort(&mut self) {
+        self.list.sort_unstable_by_key(|block| block.start.addr());
+        self.sorted = self.list.len();
     }
 
     /// Leaves each block once, and returns one that was there twice.
     pub fn remove_repeats(&mut self) -> Option<Block> {
-        let blocks = &mut self.list;
-        blocks.sort_unstable_by_key(|block| block.start.addr());
-        let repeated = blocks
-            .windows(2)
-            .find(|pair| pair[0].start == pair[1].start);
-        let repeated = repeated.map(|pair| pair[0]);
-        blocks.dedup_by_key(|block| block.start);
-        self.sorted = blocks.len();
+        self.sort();
+        let (mut repeated, mut kept) = (None, 0);
+        for at in 0..self.list.len() {
+            let block = self.list[at];
+            if kept > 0 && self.list[kept - 1].start == block.start {
+                repeated = repeated.or(Some(block));
+            } else {
+                self.list[kept] = block;
+                kept += 1;
+            }
+        }
+        self.list.truncate(kept);
+        self.sorted = kept;
         repeated
     }
 }
@@ -115,9 +151,11 @@ mod tests {
         let mut blocks = Blocks::default();
         for (count, step) in [(3, 8), (FEW, 1 << 16), (FEW + 1, 48), (300, 32), (5, 32)] {
             let starts: Vec<_> = (1..=count).rev().map(|index| index * step).collect();
-            let block = |start| Block {
-                start: std::ptr::without_provenance_mut(start),
-                layout: Layout::new::<u32>(),
+            let block = |start| {
+                Block::new(
+                    std::ptr::without_provenance_mut(start),
+                    Layout::new::<u32>(),
+                )
             };
             for repeat in [None, Some(starts[1])] {
                 blocks.clear();

@@ -4,13 +4,13 @@
 //! that seem to leak.
 
 use super::Leftovers;
-use super::allocator::{thread_key, uncounted};
-use super::blocks::Block;
+use super::allocator::{CENSUS, set_observed, thread_key, uncounted};
+
 use crate::{Fault, ObjectId};
 use std::collections::BTreeMap;
 use std::ptr;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicBool, AtomicPtr};
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use std::sync::{Mutex, PoisonError};
 
 /// Who allocates or frees.
@@ -60,12 +60,6 @@ struct Registry {
 }
 
 static REGISTRY: AtomicPtr<Registry> = AtomicPtr::new(ptr::null_mut());
-static IS_UNDER_WAY: AtomicBool = AtomicBool::new(false);
-
-#[inline(always)]
-pub(super) fn is_under_way() -> bool {
-    IS_UNDER_WAY.load(Relaxed)
-}
 
 fn registry() -> &'static Registry {
     let process = std::process::id();
@@ -87,14 +81,14 @@ fn with_tables<T>(work: impl FnOnce(&mut Vec<Table>) -> T) -> T {
     uncounted(|| {
         let mut tables = (registry().tables.lock()).unwrap_or_else(PoisonError::into_inner);
         let result = work(&mut tables);
-        IS_UNDER_WAY.store(!tables.is_empty(), Relaxed);
+        set_observed(CENSUS, !tables.is_empty());
         result
     })
 }
 
 #[cold]
-pub(super) fn note_birth(party: Party, block: Block) {
-    let (address, size) = (block.start.addr(), block.layout.size());
+pub(super) fn note_birth(party: Party, start: *mut u8, size: usize) {
+    let address = start.addr();
     with_tables(|tables| {
         for table in tables {
             let is_counted = party == Party::Helper || table.is_own(party);
@@ -111,10 +105,10 @@ pub(super) fn note_birth(party: Party, block: Block) {
 }
 
 #[cold]
-pub(super) fn note_free(party: Party, address: usize) {
+pub(super) fn note_free(party: Party, start: *mut u8) {
     with_tables(|tables| {
         for table in tables {
-            match table.entries.remove(&address) {
+            match table.entries.remove(&start.addr()) {
                 Some(mut entry) => {
                     table.growth.is_shared |= entry.run.is_some() && table.thread != thread_key();
                     table.growth.excuse(&mut entry);

@@ -1,14 +1,17 @@
 //! The objects that have an address, and so an identity.
 
+use super::blocks::Block;
+use crate::array::Array;
 use crate::{ObjectId, Reader, Shape, SigId};
-use std::alloc::Layout;
+
 use std::any::TypeId;
 
 /// What can be done to a node whose type is erased. Each function takes the node's address.
 pub(crate) struct NodeType {
     /// That of the owning pointer.
     pub id: fn() -> TypeId,
-    pub layout: Layout,
+    pub size: usize,
+    pub align: usize,
     pub read: unsafe fn(*const (), &Shape, &mut Reader<'_>) -> Option<ObjectId>,
     pub needs_drop: bool,
     pub drop_value: unsafe fn(*mut ()),
@@ -17,11 +20,23 @@ pub(crate) struct NodeType {
 }
 
 impl NodeType {
+    /// The block of a node at `address` that is allocated as a `Box`.
+    pub fn block(&self, address: *mut ()) -> Block {
+        Block {
+            start: address.cast(),
+            size: self.size,
+            align: self.align,
+        }
+    }
+
     /// An address within the block of the node at `address`. An `Rc`'s value may be empty, and
     /// then lies just past the counts that make up its block.
     #[inline(always)]
     pub fn inside(&self, address: *const ()) -> usize {
-        address.addr() - usize::from(self.counts.is_some())
+        match self.counts {
+            Some(_) => address as usize - 1,
+            None => address as usize,
+        }
     }
 }
 
@@ -38,6 +53,7 @@ pub(crate) struct Counts {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct NodeId(u32);
 
+#[derive(Clone, Copy)]
 pub(crate) struct Node {
     pub address: *mut (),
     /// Top-level. A struct and its first field share an address, but not this.
@@ -56,7 +72,7 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    #[inline]
+    #[inline(always)]
     pub fn new(address: *mut (), sig: SigId) -> Self {
         Node {
             address,
@@ -72,11 +88,12 @@ impl Node {
     }
 
     /// An address within its block.
-    #[inline]
+    #[inline(always)]
     pub fn inside(&self) -> usize {
-        self.node_type.map_or(self.address.addr(), |node_type| {
-            node_type.inside(self.address)
-        })
+        match self.node_type {
+            Some(node_type) => node_type.inside(self.address),
+            None => self.address as usize,
+        }
     }
 
     /// Whether the input had it, and only raw pointers led to it there.
@@ -92,24 +109,24 @@ impl Node {
 /// Nodes, with an open-addressing index from address to node.
 #[derive(Default)]
 pub(crate) struct Nodes {
-    list: Vec<Node>,
-    /// Each is an index into `list`, or `EMPTY`. The length is a power of two.
-    buckets: Vec<u32>,
+    list: Array<Node>,
+    /// Each is `base` plus an index into `list`, or is empty if it is less. The length is a power of two.
+    buckets: Box<[u64]>,
+    /// Raising it empties all the buckets at once.
+    base: u64,
 }
 
-const EMPTY: u32 = u32::MAX;
-/// A collision costs a wrong guess of a branch, which takes longer than clearing these.
+/// A collision costs a wrong guess of a branch.
 const FEWEST_BUCKETS: usize = 256;
 
 impl Nodes {
-    #[inline]
-    pub fn clear(&mut self, capacity: usize) {
+    #[inline(always)]
+    pub fn clear(&mut self) {
         self.list.clear();
-        self.list.reserve(capacity);
     }
 
     /// Adds a node that [`Nodes::at`] will find after the next [`Nodes::index`].
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, node: Node) -> NodeId {
         self.list.push(node);
         NodeId(self.list.len() as u32 - 1)
@@ -117,15 +134,15 @@ impl Nodes {
 
     /// Makes the state that was just read the state before. Inline objects have no identity.
     pub fn turn_over(&mut self) {
-        self.list
-            .retain(|node| node.node_type.is_some() && node.after.is_some());
-        for node in &mut self.list {
-            *node = Node {
-                node_type: node.node_type,
-                before: node.after,
-                was_owned: node.owners > 0,
-                ..Node::new(node.address, node.sig)
-            };
+        for node in std::mem::take(&mut self.list).iter() {
+            if node.node_type.is_some() && node.after.is_some() {
+                self.list.push(Node {
+                    node_type: node.node_type,
+                    before: node.after,
+                    was_owned: node.owners > 0,
+                    ..Node::new(node.address, node.sig)
+                });
+            }
         }
     }
 
@@ -138,22 +155,23 @@ impl Nodes {
 
     /// The nodes of the state before, each with its object there.
     pub fn inputs(&self) -> impl Iterator<Item = (NodeId, ObjectId)> {
-        let numbered = (0..).map(NodeId).zip(&self.list);
+        let numbered = (0..).map(NodeId).zip(self.list.iter());
         numbered.filter_map(|(id, node)| Some((id, node.before?)))
     }
 
     pub fn index(&mut self) {
-        self.buckets.clear();
-        self.buckets.resize(
-            (self.list.len() * 4)
-                .next_power_of_two()
-                .max(FEWEST_BUCKETS),
-            EMPTY,
-        );
-        for index in 0..self.list.len() {
-            let Node { address, sig, .. } = self.list[index];
-            let bucket = self.bucket(address, sig);
-            self.buckets[bucket] = index as u32;
+        let count = self.list.len();
+        if self.buckets.len() <= count * 4 {
+            let length = (count * 4 + 1).next_power_of_two().max(FEWEST_BUCKETS);
+            self.buckets = vec![0; length].into();
+        }
+        self.base += self.buckets.len() as u64;
+        let mut index = 0;
+        while index < count {
+            let node = &self.list[index];
+            let bucket = self.bucket(node.address, node.sig);
+            self.buckets[bucket] = self.base + index as u64;
+            index += 1;
         }
     }
 
@@ -162,28 +180,29 @@ impl Nodes {
     pub fn at(&mut self, address: *mut (), sig: SigId) -> NodeId {
         let bucket = self.bucket(address, sig);
         match self.buckets[bucket] {
-            EMPTY => self.insert(bucket, Node::new(address, sig)),
-            index => NodeId(index),
+            entry if entry >= self.base => NodeId((entry - self.base) as u32),
+            _ => self.insert(bucket, Node::new(address, sig)),
         }
     }
 
     #[inline(never)]
     fn insert(&mut self, bucket: usize, node: Node) -> NodeId {
         let id = self.push(node);
-        self.buckets[bucket] = id.0;
+        self.buckets[bucket] = self.base + id.0 as u64;
         if self.list.len() * 2 > self.buckets.len() {
             self.index();
         }
         id
     }
 
-    #[inline]
+    #[inline(always)]
     fn bucket(&self, address: *mut (), sig: SigId) -> usize {
         let mask = self.buckets.len() - 1;
-        let hash = (address.addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let hash = (address as usize as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
         let mut bucket = hash as usize & mask;
-        while let Some(node) = self.list.get(self.buckets[bucket] as usize) {
-            if node.address == address && node.sig == sig {
+        while self.buckets[bucket] >= self.base {
+            let node = &self.list[(self.buckets[bucket] - self.base) as usize];
+            if node.address == address && node.sig.0 == sig.0 {
                 break;
             }
             bucket = (bucket + 1) & mask;
@@ -191,7 +210,7 @@ impl Nodes {
         bucket
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, id: NodeId) -> &mut Node {
         &mut self.list[id.0 as usize]
     }
@@ -199,5 +218,10 @@ impl Nodes {
     #[inline]
     pub fn iter(&self) -> std::slice::Iter<'_, Node> {
         self.list.iter()
+    }
+
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[Node] {
+        &self.list
     }
 }

@@ -17,6 +17,7 @@ macro_rules! transparent {
                 let mut shape = T::describe(describer);
                 shape.through_cell |= $through_cell;
                 describer.traits.lets_go |= $through_cell && std::mem::needs_drop::<T>();
+                describer.traits.may_be_unreadable = true;
                 describer.traits.has_deep_cell |= stringify!($type) == "Cell"
                     && (shape.sig().is_some() || std::mem::needs_drop::<T>());
                 shape

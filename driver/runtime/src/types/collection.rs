@@ -129,7 +129,11 @@ fn collect<T: Relational, C: FromIterator<T>>(value: &Value, builder: &mut Build
 sequence!(Vec<T>, |value, builder| {
     let items = builder.items(value);
     let mut built = Vec::with_capacity(items.len() + builder.spare_capacity());
-    built.extend(items.iter().map(|item| build_atom::<T>(item, builder)));
+    let mut rest = items;
+    while let [item, later @ ..] = rest {
+        built.push(build_atom::<T>(item, builder));
+        rest = later;
+    }
     built
 });
 sequence!(VecDeque<T>, |value, builder| {

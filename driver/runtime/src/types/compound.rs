@@ -25,7 +25,7 @@ impl<T: Readable> Readable for Option<T> {
     #[inline(always)]
     fn read<'a>(&'a self, shape: &Shape, reader: &mut Reader<'a>) -> Value {
         match self {
-            Some(value) => read_in(is_bare::<T>(), value, shape, reader),
+            Some(value) => read_in(const { is_bare::<T>() }, value, shape, reader),
             None => Value::None,
         }
     }
@@ -40,7 +40,7 @@ impl<T: Relational> Relational for Option<T> {
     fn build(value: &Value, builder: &mut Builder<'_>) -> Self {
         match *value {
             Value::None => None,
-            _ => Some(build_in(is_bare::<T>(), value, builder)),
+            _ => Some(build_in(const { is_bare::<T>() }, value, builder)),
         }
     }
 }

@@ -7,16 +7,8 @@ use crate::{
     Builder, Cookbook, Describer, Form, Hold, Kind, Readable, Reader, Recipe, Relational, Shape,
     Value,
 };
-use std::alloc::Layout;
-use std::mem::{ManuallyDrop, MaybeUninit};
 
-/// The block of an `Rc<T>`: two counts, then the value. Only the search for lost nodes relies on it.
-fn block_layout<T>() -> Option<Layout> {
-    let (layout, _) = Layout::new::<[usize; 2]>()
-        .extend(Layout::new::<T>())
-        .ok()?;
-    Some(layout.pad_to_align())
-}
+use std::mem::{ManuallyDrop, MaybeUninit};
 
 macro_rules! counted {
     ($module:ident, $strong:ident, is_sent: $is_sent:expr) => {
@@ -45,9 +37,7 @@ macro_rules! counted {
             }
 
             fn describe<T: Readable>(hold: Hold, describer: &mut Describer) -> Shape {
-                if let Some(layout) = block_layout::<T>() {
-                    describer.note_shared(layout);
-                }
+                describer.traits.has_shared = true;
                 describer.traits.lets_go = true;
                 describe_link::<T, Strong<T>>(hold, describer)
             }
@@ -66,8 +56,11 @@ macro_rules! counted {
                 // SAFETY: the block, its type and what fills it are all for `T`. The builder's count
                 // keeps it alive, and nothing looks at the value until it is filled.
                 unsafe {
-                    let address =
-                        builder.place(value, claim, counted::<T>(), allocate, fill_node::<T>);
+                    let node_type = counted::<T>();
+                    let address = match builder.placed(value, claim, node_type) {
+                        Some(address) => address,
+                        None => builder.place(value, claim, node_type, allocate, fill_node::<T>),
+                    };
                     ManuallyDrop::new(Strong::from_raw(address.cast()))
                 }
             }

@@ -69,10 +69,10 @@ pub(crate) fn describe_atom<T: Readable>(describer: &mut Describer) -> Shape {
 
 #[inline(always)]
 pub(crate) fn build_atom<T: Relational>(value: &Value, builder: &mut Builder<'_>) -> T {
-    build_in(T::KIND.is_atom(), value, builder)
+    build_in(const { T::KIND.is_atom() }, value, builder)
 }
 
 #[inline(always)]
 fn read_atom<'a, T: Readable>(value: &'a T, shape: &Shape, reader: &mut Reader<'a>) -> Value {
-    read_in(T::KIND.is_atom(), value, shape, reader)
+    read_in(const { T::KIND.is_atom() }, value, shape, reader)
 }

@@ -7,7 +7,7 @@ use crate::{
     Builder, Cookbook, Describer, Form, HasValues, Hold, Kind, ObjectId, Readable, Reader, Recipe,
     Relational, Shape, Value,
 };
-use std::alloc::Layout;
+
 use std::any::{TypeId, type_name};
 use std::ptr::{self, NonNull};
 
@@ -15,7 +15,8 @@ use std::ptr::{self, NonNull};
 pub(super) const fn node_type<T: Readable, Owner: 'static>(counts: Option<Counts>) -> NodeType {
     NodeType {
         id: TypeId::of::<Owner>,
-        layout: Layout::new::<T>(),
+        size: size_of::<T>(),
+        align: align_of::<T>(),
         read: read_node::<T>,
         needs_drop: std::mem::needs_drop::<T>(),
         // SAFETY: whoever calls it promises a filled node of this type that is not used again.
@@ -39,7 +40,7 @@ unsafe fn read_node<T: Readable>(
 ) -> Option<ObjectId> {
     // SAFETY: the caller's promise.
     let value = unsafe { &*address.cast::<T>() };
-    match read_in(T::KIND.is_object(), value, shape, reader) {
+    match read_in(const { T::KIND.is_object() }, value, shape, reader) {
         Value::Object(object) => Some(object),
         _ => None,
     }
@@ -53,7 +54,7 @@ pub(super) unsafe fn fill_node<T: Relational>(
     value: &Value,
     builder: &mut Builder<'_>,
 ) {
-    let content: T = build_in(T::KIND.is_object(), value, builder);
+    let content: T = build_in(const { T::KIND.is_object() }, value, builder);
     // SAFETY: the caller's promise.
     unsafe { address.cast::<T>().write(content) }
 }
@@ -70,12 +71,20 @@ pub(super) fn describe_link<T: Readable, Owner: 'static>(
     }
 }
 
-#[inline(never)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn place<T: Relational>(
     value: &Value,
     claim: Claim,
     builder: &mut Builder<'_>,
 ) -> *mut T {
+    match builder.placed(value, claim, boxed::<T>()) {
+        Some(address) => address as *mut T,
+        None => place_anew(value, claim, builder),
+    }
+}
+
+#[inline(never)]
+fn place_anew<T: Relational>(value: &Value, claim: Claim, builder: &mut Builder<'_>) -> *mut T {
     let allocate = || Box::into_raw(Box::<T>::new_uninit()).cast();
     // SAFETY: the block, its type and what fills it are all for `T`.
     unsafe { builder.place(value, claim, boxed::<T>(), allocate, fill_node::<T>) }.cast()
@@ -106,10 +115,10 @@ macro_rules! readable_pointer {
 
             #[inline(always)]
             fn read<'a>(&'a self, shape: &Shape, reader: &mut Reader<'a>) -> Value {
-                if !has_identity::<T>() {
+                if const { !has_identity::<T>() } {
                     return T::read(self, shape, reader);
                 }
-                let address = (&raw const **self).cast();
+                let address = &raw const **self as *const ();
                 // SAFETY: the pointer is borrowed for `'a`, and its target with it.
                 unsafe { reader.follow(address, $hold, boxed::<T>(), shape) }
             }
@@ -127,7 +136,7 @@ pub(super) fn read_lent<'a, T: Readable>(
     shape: &Shape,
     reader: &mut Reader<'a>,
 ) -> Value {
-    if !has_identity::<T>() {
+    if const { !has_identity::<T>() } {
         return value.read(shape, reader);
     }
     // SAFETY: the value is borrowed for `'a`.
@@ -141,7 +150,7 @@ impl<T: Relational> Relational for Box<T> {
 
     #[inline(always)]
     fn build(value: &Value, builder: &mut Builder<'_>) -> Self {
-        if !has_identity::<T>() {
+        if const { !has_identity::<T>() } {
             return Box::new(T::build(value, builder));
         }
         if let Some(plain) = builder.plain_box(value, boxed::<T>()) {
@@ -163,7 +172,7 @@ fn describe_raw<T: Readable>(form: Form, describer: &mut Describer) -> Shape {
             "a raw pointer to `{name}` has no node to point to; skip it"
         ));
     }
-    describer.note_shared(Layout::new::<T>());
+    describer.traits.has_shared = true;
     Shape {
         form,
         ..describe_link::<T, Box<T>>(Hold::Raw, describer)
@@ -182,13 +191,13 @@ macro_rules! raw_pointer {
             #[inline(always)]
             fn read<'a>(&'a self, shape: &Shape, reader: &mut Reader<'a>) -> Value {
                 let address: *const T = $to_raw(*self);
-                if address.is_null() {
+                if address as usize == 0 {
                     return Value::None;
                 }
                 // SAFETY: it leads to a `T`, or dangles in a way that `follow` can tell. For the
                 // user's own values, `Description::allows_given_values` asks for that promise. In a
                 // check, it is the input's or the code under test made it.
-                unsafe { reader.follow(address.cast(), Hold::Raw, boxed::<T>(), shape) }
+                unsafe { reader.follow(address as *const (), Hold::Raw, boxed::<T>(), shape) }
             }
         }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 /// A type that a [`Value::Int`] stands for. `from_int` gives `None` if the type has no such value.
 macro_rules! numbered {
-    ($type:ty, $describe:expr, $to_int:expr, $from_int:expr) => {
+    ($type:ty, $describe:expr, |$value:ident| $to_int:expr, |$int:ident| $from_int:expr) => {
         impl Readable for $type {
             const KIND: Kind = Kind::Scalar;
 
@@ -21,28 +21,30 @@ macro_rules! numbered {
                 $describe(describer)
             }
 
-            #[inline]
+            #[inline(always)]
             fn read<'a>(&'a self, _: &Shape, _: &mut Reader<'a>) -> Value {
-                Value::Int($to_int(*self))
+                let $value = *self;
+                Value::Int($to_int)
             }
         }
 
         impl Relational for $type {
             #[inline]
             fn build(value: &Value, _: &mut Builder<'_>) -> Self {
-                let built = match *value {
-                    Value::Int(int) => $from_int(int),
-                    _ => None,
-                };
-                built.unwrap_or_else(|| mismatch(value, concat!("a value of ", stringify!($type))))
+                if let Value::Int($int) = *value
+                    && let Some(built) = $from_int
+                {
+                    return built;
+                }
+                mismatch(value, concat!("a value of ", stringify!($type)))
             }
         }
 
         impl Scalar for $type {
             type Written = Self;
 
-            fn literal(written: Self) -> Literal {
-                Literal::Int($to_int(written))
+            fn literal($value: Self) -> Literal {
+                Literal::Int($to_int)
             }
         }
 
@@ -50,10 +52,6 @@ macro_rules! numbered {
             type Item = Self;
         }
     };
-}
-
-fn narrow<T: TryFrom<i128>>(int: i128) -> Option<T> {
-    int.try_into().ok()
 }
 
 fn integer(min: i128, max: impl TryInto<i128>, kind: IntKind, is_non_zero: bool) -> Shape {
@@ -66,25 +64,25 @@ fn integer(min: i128, max: impl TryInto<i128>, kind: IntKind, is_non_zero: bool)
 }
 
 macro_rules! integers {
-    ($kind:ident, $from_int:expr, $($type:ty)*) => {$(
+    ($kind:ident, $($type:ty)*) => {$(
         numbered!(
             $type,
             |_| integer(<$type>::MIN as i128, <$type>::MAX, IntKind::$kind, false),
             |int| int as i128,
-            $from_int
+            |int| if int as Self as i128 == int { Some(int as Self) } else { None }
         );
         numbered!(
             NonZero<$type>,
             |_| integer(<$type>::MIN as i128, <$type>::MAX, IntKind::$kind, true),
-            |int: Self| int.get() as i128,
-            |int| $from_int(int).and_then(Self::new)
+            |int| int.get() as i128,
+            |int| Self::new(int as $type).filter(|own| own.get() as i128 == int)
         );
     )*};
 }
 
-integers!(Plain, narrow, i8 i16 i32 i64 i128 u8 u16 u32 u64);
-integers!(Size, narrow, isize usize);
-integers!(U128, |int| Some(int as u128), u128);
+integers!(Plain, i8 i16 i32 i64 i128 u8 u16 u32 u64);
+integers!(Size, isize usize);
+integers!(U128, u128);
 
 macro_rules! floats {
     ($($type:ty: $precision:ident)*) => {$(
@@ -98,11 +96,14 @@ macro_rules! floats {
 }
 
 floats!(f32: Single f64: Double);
-numbered!(bool, |_| Shape::one(Target::Bool), i128::from, |int| {
-    matches!(int, 0 | 1).then_some(int == 1)
-});
+numbered!(
+    bool,
+    |_| Shape::one(Target::Bool),
+    |truth| truth as i128,
+    |int| { matches!(int, 0 | 1).then_some(int == 1) }
+);
 numbered!(char, |_| Shape::one(Target::Char), |c| c as i128, |int| {
-    narrow(int).and_then(char::from_u32)
+    u32::try_from(int).ok().and_then(char::from_u32)
 });
 numbered!(
     Ordering,
@@ -110,7 +111,7 @@ numbered!(
         describer.plain_enum::<Self>(None, &[("Less", None), ("Equal", None), ("Greater", None)])
     },
     |ordering| ordering as i128 + 1,
-    |int: i128| (0..3).contains(&int).then(|| int.cmp(&1))
+    |int| (0..3).contains(&int).then(|| int.cmp(&1))
 );
 
 macro_rules! readable_strings {

@@ -195,6 +195,7 @@ impl Fields<'_> {
         is_ring: bool,
         describe: fn(&mut Describer) -> Shape,
     ) {
+        self.describer.traits.may_be_unreadable = true;
         let mut shape = describe(self.describer);
         shape.capacity = B::CAPACITY;
         if is_ring {
