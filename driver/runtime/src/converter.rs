@@ -76,6 +76,12 @@ impl<T: Readable> Converter<T> {
         &self.description.schema
     }
 
+    /// Whether dropping the latest value that was built, or a result, may leave nodes that are nobody's
+    /// to free.
+    pub fn may_leave_orphans(&self) -> bool {
+        self.description.has_raw || self.built.has_owning_cycle
+    }
+
     /// Objects are numbered breadth-first. The depth of `value` does not matter.
     pub fn read(&mut self, value: &T, heap: &mut Heap) -> Result<(), Fault> {
         self.nodes.clear();

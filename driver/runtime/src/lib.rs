@@ -11,6 +11,7 @@ mod arena;
 mod array;
 mod assume;
 
+mod auditor;
 mod build;
 mod converter;
 mod describe;
@@ -38,6 +39,7 @@ mod wire;
 
 pub use arena::with_positions;
 pub use assume::rule_out;
+pub use auditor::Auditor;
 pub use converter::Converter;
 pub use function::remote::{Entry, Listener, serve};
 pub use function::{Function, Predicate, Runner, require_allocator_for_leaks};

@@ -128,14 +128,9 @@ impl Session {
         }
     }
 
-    /// The first fault is the likely cause of a later one, unless a probe has provoked it.
     #[cold]
     fn fail(&mut self, fault: Fault) {
-        let is_outranked =
-            |first: &Fault| fault.is_of_memory() && !first.is_of_memory() && probes::is_provoked();
-        if self.fault.as_ref().is_none_or(is_outranked) {
-            self.fault = Some(fault);
-        }
+        record(&mut self.fault, fault);
     }
 
     pub fn judge<M, F: Condition<M>>(
@@ -386,6 +381,15 @@ impl Session {
         if let Some(observe) = &mut self.observer {
             observe(phase);
         }
+    }
+}
+
+/// A run's first fault is the likely cause of a later one, unless a probe has provoked it.
+pub(crate) fn record(gravest: &mut Option<Fault>, later: Fault) {
+    let is_outranked =
+        |first: &Fault| later.is_of_memory() && !first.is_of_memory() && probes::is_provoked();
+    if gravest.as_ref().is_none_or(is_outranked) {
+        *gravest = Some(later);
     }
 }
 

@@ -9,6 +9,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "arena.rs",
     "array.rs",
     "assume.rs",
+    "auditor.rs",
     "build/mod.rs",
     "build/pins.rs",
     "build/placing.rs",

@@ -204,10 +204,13 @@ impl Outcomes for Results {
 impl Work<Results> for Runner<'_> {
     fn worker<'a>(&'a self, beacon: &'a Beacon) -> Result<Worker<'a, Results>, Error> {
         let mut read = self.stream.reader(self.ceilings);
+        let mut subject = self.subject;
+        subject.wants_state = self.report == Detail::EachInput
+            || self.plan.is_some_and(|plan| !plan.obligations.is_empty());
         let mut trial = Trial {
             runner: self,
             beacon,
-            caller: self.subject.caller()?,
+            caller: subject.caller()?,
             judge: self.plan.map(Judge::new),
             filtering: self.filter.map(Filtering::new),
             after: Heap::default(),

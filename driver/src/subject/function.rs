@@ -21,6 +21,8 @@ pub(crate) struct FunctionUnderTest<'a> {
     allows_leaks: bool,
     /// Off for an input that may be too corrupt for its `Drop`.
     pub drops_values: bool,
+    /// Off if nothing reads the state after a call that passes.
+    pub wants_state: bool,
 }
 
 pub(crate) enum Execution {
@@ -53,6 +55,7 @@ impl<'a> FunctionUnderTest<'a> {
             validity,
             allows_leaks: settings.allows_leaks,
             drops_values: true,
+            wants_state: true,
         })
     }
 
@@ -70,6 +73,7 @@ impl<'a> FunctionUnderTest<'a> {
     fn runner(self, function: &Function) -> Result<Runner, Error> {
         let mut runner = Runner::new(function)?;
         runner.drop_values(self.drops_values);
+        runner.want_state(self.wants_state);
         runner.report_leaks(!self.allows_leaks);
         match (supervise::phase_observer(), supervise::scratch_dir()) {
             (Some(observe), None) => runner.on_phase(observe),

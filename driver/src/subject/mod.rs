@@ -13,7 +13,7 @@ use crate::output::shortened;
 use crate::supervise::{Beacon, panics, wire_struct};
 
 /// Called by each worker before its first input.
-fn prepare_audit(allows_leaks: bool) -> Result<(), SetupError> {
+pub(crate) fn prepare_audit(allows_leaks: bool) -> Result<(), SetupError> {
     if Beacon::of_this_child().is_some() {
         claim_process();
     }

@@ -2,16 +2,18 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::hash::{Hash, Hasher};
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use rustc_hash::FxHasher;
 use smallscope_runtime::probe::run::{self as probes, Injection, Probed, armed};
 use smallscope_runtime::{
-    Converter, Fault, Heap, Phase, Readable, Recipes, Relational, Schema, SetupError, caught,
+    Auditor, Converter, Fault, Heap, Phase, Readable, Recipes, Relational, Schema, SetupError,
+    caught, untracked,
 };
 
 use super::Incident;
-use crate::supervise::{panics, phase_observer, renew_scratch_dir};
+use crate::supervise::{Beacon, panics, phase_observer, renew_scratch_dir};
 
 /// These end the message of a panic that was not the check's own.
 pub(crate) const IN_THE_GUARD: &str = " (in `pre`)";
@@ -112,6 +114,12 @@ struct Typed<T, Start, Step, Call, Output> {
     remembered: Option<Box<dyn StateName>>,
     calls: Converter<Call>,
     results: Converter<Output>,
+    auditor: Auditor,
+    /// The first `made` are the calls that this object has had, which a leak needs again.
+    history: Vec<Heap>,
+    made: usize,
+    /// Whether they may have left nodes that are exempt from the audit, which cannot tell them apart.
+    has_orphans: bool,
 }
 
 const STARTED: &str = "the object was started";
@@ -145,6 +153,10 @@ impl ObjectUnderTest {
                 remembered: None,
                 calls,
                 results,
+                auditor: Auditor::new(&schema),
+                history: Vec::new(),
+                made: 0,
+                has_orphans: false,
             };
             Ok((schema, Box::new(object) as Box<dyn Object>))
         };
@@ -203,16 +215,24 @@ impl ObjectUnderTest {
     }
 }
 
-fn in_phase<T>(phase: Phase, work: impl FnOnce() -> T) -> Result<T, Incident> {
+fn enter(phase: Phase) {
     if let Some(observe) = phase_observer() {
         observe(phase);
     }
-    panics::quietly(|| caught(phase, work)).map_err(Incident::new)
+}
+
+fn in_phase<T>(
+    auditor: &mut Auditor,
+    phase: Phase,
+    work: impl FnOnce() -> T,
+) -> Result<T, Incident> {
+    enter(phase);
+    panics::quietly(|| auditor.track(|| caught(phase, work))).map_err(Incident::new)
 }
 
 /// Runs an observer, which `place` names in the message of a panic.
-fn observing(place: &str, work: &mut dyn FnMut()) -> Result<(), Incident> {
-    in_phase(Phase::Call, work).map_err(|mut incident| {
+fn observing(auditor: &mut Auditor, place: &str, work: &mut dyn FnMut()) -> Result<(), Incident> {
+    in_phase(auditor, Phase::Call, work).map_err(|mut incident| {
         if !incident.fault.is_assumption()
             && let Fault::Panic { message, .. } = &mut incident.fault
         {
@@ -223,22 +243,28 @@ fn observing(place: &str, work: &mut dyn FnMut()) -> Result<(), Incident> {
 }
 
 impl Observers {
-    fn allow(&self, object: &dyn Any, call: &dyn Any) -> Result<bool, Incident> {
+    fn allow(
+        &self,
+        auditor: &mut Auditor,
+        object: &dyn Any,
+        call: &dyn Any,
+    ) -> Result<bool, Incident> {
         let mut is_allowed = true;
         if !self.guards.is_empty() {
             let ask = &mut || is_allowed = self.guards.iter().all(|guard| guard(object, call));
-            observing(IN_THE_GUARD, ask)?;
+            observing(auditor, IN_THE_GUARD, ask)?;
         }
         Ok(is_allowed)
     }
 
     fn with_name(
         &self,
+        auditor: &mut Auditor,
         object: &dyn Any,
         take: &mut dyn FnMut(Box<dyn StateName>),
     ) -> Result<(), Incident> {
         let naming = self.naming.as_ref().expect("the check has `states`");
-        observing(IN_STATES, &mut || take(naming(object)))
+        observing(auditor, IN_STATES, &mut || take(naming(object)))
     }
 }
 
@@ -253,32 +279,48 @@ where
     fn start(&mut self, injection: Option<Injection>) -> Result<bool, Incident> {
         renew_scratch_dir();
         probes::begin(injection);
+        self.auditor.begin();
+        (self.made, self.has_orphans) = (0, false);
         self.earlier_callbacks = probes::Calls::default();
-        self.object = Some(armed(|| in_phase(Phase::Build, || self.functions.0()))?);
+        self.object = Some(armed(|| {
+            in_phase(&mut self.auditor, Phase::Build, || self.functions.0())
+        })?);
         Ok(probes::is_provoked())
     }
 
-    fn call(&mut self, call: &Heap, result: Option<&mut Heap>) -> Result<Called, Incident> {
+    fn call(&mut self, heap: &Heap, result: Option<&mut Heap>) -> Result<Called, Incident> {
         let object = self.object.as_mut().expect(STARTED);
-        let Some(call) = in_phase(Phase::Build, || self.calls.build(call))? else {
+        let Some(call) = in_phase(&mut self.auditor, Phase::Build, || self.calls.build(heap))?
+        else {
             probes::restore_contract();
             return Ok(Called::NoValue);
         };
-        let is_allowed = self.observers.allow(&*object, &call);
+        let is_allowed = self.observers.allow(&mut self.auditor, &*object, &call);
         let (Some(result), Ok(true)) = (result, &is_allowed) else {
             probes::restore_contract();
-            in_phase(Phase::Drop, || drop(call))?;
+            in_phase(&mut self.auditor, Phase::Drop, || drop(call))?;
             return Ok(if is_allowed? {
                 Called::Accepted
             } else {
                 Called::Refused
             });
         };
+        self.has_orphans |= self.calls.may_leave_orphans();
+        match self.history.get_mut(self.made) {
+            Some(spare) => spare.copy_from(heap),
+            None => self.history.push(heap.clone()),
+        }
+        self.made += 1;
         self.earlier_callbacks = probes::calls().unwrap_or_default();
-        let output = armed(|| in_phase(Phase::Call, || self.functions.1(object, call)))?;
+        let output = armed(|| {
+            in_phase(&mut self.auditor, Phase::Call, || {
+                self.functions.1(object, call)
+            })
+        })?;
         // The output is dropped in this phase too.
         let results = &mut self.results;
-        in_phase(Phase::Read, move || results.read(&output, result))?.map_err(Incident::new)?;
+        let read = move || untracked(|| results.read(&output, result));
+        in_phase(&mut self.auditor, Phase::Read, read)?.map_err(Incident::new)?;
         Ok(if probes::is_provoked() {
             Called::Provoking
         } else {
@@ -288,31 +330,59 @@ where
 
     fn hash_state(&mut self) -> Result<u64, Incident> {
         let (object, mut hash) = (self.object.as_ref().expect(STARTED), 0);
-        (self.observers).with_name(object, &mut |name| hash = name.hashed())?;
+        (self.observers).with_name(&mut self.auditor, object, &mut |name| hash = name.hashed())?;
         Ok(hash)
     }
 
     fn remember_state(&mut self) -> Result<(), Incident> {
         let object = self.object.as_ref().expect(STARTED);
-        (self.observers).with_name(object, &mut |name| self.remembered = Some(name))
+        (self.observers).with_name(&mut self.auditor, object, &mut |name| {
+            self.remembered = Some(name)
+        })
     }
 
     fn is_in_remembered_state(&mut self) -> Result<bool, Incident> {
         let (object, mut is_same) = (self.object.as_ref().expect(STARTED), false);
-        self.observers.with_name(object, &mut |name| {
-            is_same = (self.remembered.as_deref()).is_some_and(|other| (*name).equals(other));
-        })?;
+        self.observers
+            .with_name(&mut self.auditor, object, &mut |name| {
+                is_same = (self.remembered.as_deref()).is_some_and(|other| (*name).equals(other));
+            })?;
         Ok(is_same)
     }
 
     fn end(&mut self) -> Result<(), Incident> {
-        armed(|| in_phase(Phase::Drop, || drop(self.object.take())))
+        armed(|| in_phase(&mut self.auditor, Phase::Drop, || drop(self.object.take())))
     }
 
     fn close(&mut self, mut fault: Option<Fault>, reports_leaks: bool) -> Closed {
         std::mem::forget(self.object.take());
+        let is_suspect = (self.auditor).end(&mut fault, reports_leaks && !self.has_orphans);
+        let probed = probes::end(&mut fault, reports_leaks);
+        if is_suspect && fault.is_none() {
+            let (start, step) = &*self.functions;
+            let steps = &mut |auditor: &mut Auditor| {
+                renew_scratch_dir();
+                // After a panic the object is not dropped, as that might panic again.
+                let Ok(mut object) = in_phase(auditor, Phase::Build, || ManuallyDrop::new(start()))
+                else {
+                    return false;
+                };
+                let mut make = |heap| {
+                    enter(Phase::Build);
+                    let call = || drop(self.calls.build(heap).map(|call| step(&mut object, call)));
+                    in_phase(auditor, Phase::Call, call).is_ok()
+                };
+                self.history[..self.made].iter().all(&mut make)
+                    && in_phase(auditor, Phase::Drop, || {
+                        drop(ManuallyDrop::into_inner(object))
+                    })
+                    .is_ok()
+            };
+            fault = self.auditor.confirm(steps, &|| enter(Phase::Build));
+            Beacon::of_this_child().inspect(|beacon| beacon.enter(None));
+        }
         Closed {
-            probed: probes::end(&mut fault, reports_leaks),
+            probed,
             fault,
             earlier_callbacks: self.earlier_callbacks,
         }

@@ -8,8 +8,8 @@ use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 use std::{ptr, thread};
 
-use smallscope::Check;
 use smallscope::probe::{ExactIter, Item};
+use smallscope::{Check, Relational};
 
 use crate::support::{Node, Testing, assert_says};
 
@@ -186,4 +186,47 @@ fn trusting_a_false_size_hint_overflows_a_block() {
     };
     let report = Check::new("test", &["bytes"], trusts).report(2);
     assert_says(report, &["wrote past the end of a block of 1 byte"]);
+}
+
+#[test]
+fn a_fault_shows_the_state_after_even_if_no_condition_reads_it() {
+    let check = Check::new("test", &["bytes"], |bytes: &mut Vec<u8>| {
+        forget(std::mem::replace(bytes, vec![77]));
+    });
+    assert_says(check.report(1), &["leaked 1 byte", "77"]);
+    let check = Check::new("test", &["cell"], |cell: &RefCell<u8>| {
+        forget(cell.borrow_mut())
+    });
+    assert_says(check.report(1), &["still in use"]);
+}
+
+#[derive(Relational)]
+enum Call {
+    Push,
+    Pop,
+}
+
+/// A stack of boxes, which gives each that it pops to `dispose`.
+fn stack(dispose: fn(Box<u16>)) -> Check {
+    let step = move |stack: &mut Vec<Box<u16>>, call| match call {
+        Call::Push => stack.push(Box::new(0)),
+        Call::Pop => stack.pop().map_or((), dispose),
+    };
+    Check::sequences("test", Vec::new, step).depth(3)
+}
+
+#[test]
+fn a_sequence_is_audited_like_a_call() {
+    static TABLE: OnceLock<Box<u16>> = OnceLock::new();
+    let leaks = stack(|popped| forget(black_box(popped)));
+    assert_says(leaks.report(1), &["leaked 2 bytes in 1 block", "(size 2)"]);
+    stack(forget).allow_leaks(true).passes(1);
+    stack(|popped| _ = TABLE.set(popped)).passes(1);
+    stack(|popped| _ = thread::spawn(move || drop(popped))).passes(1);
+    // SAFETY: none; the allocator holds the block back.
+    let twice = stack(|popped| drop(unsafe { ptr::read(black_box(&popped)) }));
+    assert_says(twice.report(1), &["freed the same memory twice"]);
+    // SAFETY: the same.
+    let writes = stack(|_| unsafe { freed(0u8).write_volatile(1) });
+    assert_says(writes.report(1), &["after freeing it"]);
 }

@@ -19,7 +19,7 @@ use super::{Model, Task};
 use crate::explain::sequence_schema;
 use crate::sampling::{Growth, describe_input};
 use crate::stop::Stop;
-use crate::subject::Variation;
+use crate::subject::{Variation, prepare_audit};
 use crate::supervise::{Beacon, Job, Work, Worker};
 
 /// For how many callbacks of its probes a walk is run again, and a sequence that is being shortened.
@@ -86,6 +86,7 @@ impl<'a> Runner<'a> {
 
 impl Work<Results> for Runner<'_> {
     fn worker<'a>(&'a self, beacon: &'a Beacon) -> Result<Worker<'a, Results>, Error> {
+        prepare_audit(self.task.settings.allows_leaks)?;
         let mut follower = Follower::new(self, beacon)?;
         Ok(Box::new(move |job, mut bytes| {
             let (header, batch) = (Header::decode(&mut bytes).zip(Batch::decode(&mut bytes)))
