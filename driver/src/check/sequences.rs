@@ -143,7 +143,8 @@ impl Check {
     }
 
     /// Allows up to `depth` calls in a sequence. The default is the scope, or with no scope as many
-    /// as make at most 20,000 sequences, up to 8.
+    /// as make at most 20,000 sequences (5,000 with probes), up to 8. With [`states`](Self::states) it
+    /// is more.
     #[must_use]
     pub fn depth(mut self, depth: usize) -> Self {
         self.sequencing.depth = Some(depth);

@@ -22,6 +22,8 @@ pub(super) enum Halt {
     Failure,
     /// There are more sequences than were to be counted.
     TooMany,
+    /// A guard failed while they were counted. It does so again when they are run.
+    Uncountable,
     Stop(Stop),
 }
 

@@ -16,7 +16,7 @@ use super::worker::protocol::{Batch, Reached, Results};
 use crate::stop::Stop;
 
 /// Without `states`, at most this many sequences are kept from one length to the next.
-const KEPT: usize = 1 << 15;
+const KEPT: usize = 1 << 13;
 /// A batch has up to about this many calls.
 const BATCH_CALLS: u64 = 1 << 14;
 /// Fewer sequences than this are not worth another worker.
@@ -139,7 +139,7 @@ impl Search<'_, '_, '_, '_> {
             };
             let is_over = is_kept && self.base.0.is_empty();
             searched.is_closed = is_over && !self.has_gaps;
-            let is_full = !is_kept && length < bounds.least_depth;
+            let is_full = !is_kept && is_of_the_scope && length < bounds.depth;
             if is_of_the_scope {
                 let (count, is_closed) = (visited.len() as u64, searched.is_closed);
                 self.run.account().states = Some(States {
@@ -169,8 +169,11 @@ impl Search<'_, '_, '_, '_> {
     /// How many sequences have the length at hand, unless that is more than `room`.
     fn count_up_to(&mut self, room: u64) -> Result<Option<u64>, Halt> {
         (self.room, self.is_keeping) = (Some(room), false);
-        match self.sweep() {
+        let (nodes, outcome) = (self.tree.len(), self.sweep());
+        self.tree.truncate(nodes);
+        match outcome {
             Err(Halt::TooMany) => Ok(None),
+            Err(Halt::Uncountable) => Ok(Some(self.tried)),
             outcome => outcome.map(|()| Some(self.tried)),
         }
     }
@@ -222,24 +225,13 @@ impl Search<'_, '_, '_, '_> {
                 return Ok(());
             }
             let first = self.tree.len();
-            match self.run_group(&group, length) {
-                Ok(children) if length < self.length => {
-                    let split = |Span { cube, slots }| {
-                        pieces(slots, largest_batch(length + 1))
-                            .map(move |slots| Span { cube, slots })
-                    };
-                    let outcome =
-                        self.descend(&mut children.into_iter().flat_map(split), length + 1);
-                    self.tree.truncate(first);
-                    outcome?;
-                }
-                // The rest of this length is run, and that will meet the failure too.
-                Err(Halt::Failure)
-                    if self.room.is_some() && self.run.books.tally.summary().failed == 0 =>
-                {
-                    return Ok(());
-                }
-                outcome => drop(outcome?),
+            let children = self.run_group(&group, length)?;
+            if length < self.length {
+                let split = |Span { cube, slots }| {
+                    pieces(slots, largest_batch(length + 1)).map(move |slots| Span { cube, slots })
+                };
+                self.descend(&mut children.into_iter().flat_map(split), length + 1)?;
+                self.tree.truncate(first);
             }
         }
     }
@@ -270,12 +262,11 @@ impl Search<'_, '_, '_, '_> {
                 let place = Place { part, size, cube };
                 self.tried += results.tried * u64::from(is_last);
                 if let Some(room) = room {
-                    // A guard that fails does so again when this length is run.
                     let has_failed = results.failures.iter().any(|own| own.calls.len() == size);
                     results.failures.retain(|own| own.calls.len() < size);
                     run.count_new_failures(place, results)?;
                     return match (has_failed, self.tried > room) {
-                        (true, _) => Err(Halt::Failure),
+                        (true, _) => Err(Halt::Uncountable),
                         (_, true) => Err(Halt::TooMany),
                         _ => Ok(()),
                     };

@@ -41,6 +41,19 @@ const DEFAULT_WALKS_UNDER_A_SPEC: (u64, usize) = (40, 200);
 /// The walks are shared out in about this many batches.
 const WALK_BATCHES: u64 = 64;
 
+/// A sequence with probes is run about this many times, as the callbacks at its end panic in turn.
+const RUNS_WITH_PROBES: u64 = 4;
+
+/// The share of a default number of sequences or walks that calls of these types get.
+fn share(count: u64, schema: &Schema) -> u64 {
+    count
+        / if schema.has_probes {
+            RUNS_WITH_PROBES
+        } else {
+            1
+        }
+}
+
 /// With none set, the largest at which the sequences of the depth, or else of as many calls as the
 /// scope, are no more than the default number of inputs.
 pub(super) fn choose_scope(
@@ -66,7 +79,7 @@ pub(super) fn choose_scope(
         let is_smaller = calls < fewest.0;
         fewest = std::cmp::min_by_key(fewest, (calls, scope), |own| own.0);
         let may_fit = is_smaller && scope > LEAST_DEFAULT_SCOPE && calls as u64 <= DEFAULT_INPUTS;
-        if (calls as u64).saturating_pow(depth as u32) <= DEFAULT_INPUTS
+        if (calls as u64).saturating_pow(depth as u32) <= share(DEFAULT_INPUTS, schema)
             || may_fit && task.subject.has_guard() && fits(task, schema, scope, depth, interrupt)?
         {
             break;
@@ -101,7 +114,7 @@ fn fits(
         meter: None,
         ceilings: None,
     };
-    let bounds = Bounds::within(0, depth, DEFAULT_INPUTS);
+    let bounds = Bounds::within(0, depth, share(DEFAULT_INPUTS, schema));
     let searched = Halt::caught(with_run(runner, books, |run| run.exhaust(&bounds)))?;
     Ok(searched.is_none_or(|own| own.depth == depth || own.is_closed))
 }
@@ -133,7 +146,7 @@ impl Prepared {
         let bounds = Bounds {
             least_depth,
             counted: COUNTED_SEQUENCES,
-            ..Bounds::within(0, depth, DEFAULT_INPUTS)
+            ..Bounds::within(0, depth, share(DEFAULT_INPUTS, &self.model.plan.schema))
         };
         let runner = Runner {
             depth: Some(depth),
@@ -153,7 +166,8 @@ impl Prepared {
             values,
             ..
         } = &model.arguments;
-        let extended = (GROWTH * self.sequences).max(DEFAULT_INPUTS);
+        let usual = share(DEFAULT_INPUTS, &types.schema);
+        let extended = (GROWTH * self.sequences).max(usual);
         let account = search.tally.summary().sequences.clone().unwrap_or_default();
         let is_closed = account.states.is_some_and(|states| states.is_closed);
         let deepest = if is_closed {
@@ -182,7 +196,7 @@ impl Prepared {
             }
             let awkward = model
                 .machine()
-                .map_or(DEFAULT_INPUTS, |_| AWKWARD_SEQUENCES_UNDER_A_SPEC);
+                .map_or(usual, |_| AWKWARD_SEQUENCES_UNDER_A_SPEC);
             let (name, depth, limit) = match planned.part {
                 Part::AwkwardValues => ("awkward values", AWKWARD_DEPTH.min(deepest), awkward),
                 Part::OneMoreValue => ("one more value", deepest, extended),
@@ -218,7 +232,10 @@ impl Prepared {
             Some(machine) if machine.has_operations => DEFAULT_WALKS_UNDER_A_SPEC,
             _ => DEFAULT_WALKS,
         };
-        let walks = task.options.samples.unwrap_or(default_count);
+        let walks = task
+            .options
+            .samples
+            .unwrap_or(share(default_count, &self.model.plan.schema));
         let depth = search
             .tally
             .summary()
@@ -247,6 +264,7 @@ impl Prepared {
         let runner = Runner::new(task, &self.model, &self.skipped, search.interrupt);
         let walked = with_run(runner, Books::of(search, Some(&mut self.ceilings)), |run| {
             run.estimate = Some(walks as f64);
+            run.begin_size(depth, longest);
             run.run_batches(&batches, &mut |run, position, mut results, set_aside| {
                 let mut counted = with(set_aside);
                 counted.calls_in_walks = results.calls;

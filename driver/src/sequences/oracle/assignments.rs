@@ -29,11 +29,19 @@ pub(super) enum Assigned {
     /// They settle every field, and these are all the states.
     All(Vec<State>),
     Partly {
-        /// The fields that they do settle, for each choice among disjuncts.
-        parts: Vec<State>,
+        settled: Settled,
         /// The fields of which some choice says nothing at all.
         open: BTreeSet<FieldId>,
     },
+}
+
+pub(super) struct Settled {
+    /// All those of a state.
+    pub fields: Vec<FieldId>,
+    /// The fields that the equations do settle, for each choice among disjuncts.
+    pub parts: Vec<State>,
+    /// Those that they leave to the solver in some choice.
+    pub unsettled: BTreeSet<FieldId>,
 }
 
 /// Its tests do not read the later state.
@@ -90,8 +98,15 @@ impl Constraint {
             .is_ok()
             && choices.len() <= MAX_CHOICES;
         if !is_followed {
-            let (parts, open) = Default::default();
-            return Ok(Assigned::Partly { parts, open });
+            let settled = Settled {
+                fields: fields.to_vec(),
+                parts: Vec::new(),
+                unsettled: fields.iter().copied().collect(),
+            };
+            return Ok(Assigned::Partly {
+                settled,
+                open: BTreeSet::new(),
+            });
         }
         choices.retain_mut(|choice| choice.settle_waiting(world));
         let states = Vec::from_iter(choices.iter().map(Choice::state));
@@ -105,10 +120,17 @@ impl Constraint {
                     .any(|choice| !choice.mentioned.contains(field))
             };
             let open = fields.iter().copied().filter(is_open).collect();
-            return Ok(Assigned::Partly {
+            let is_unsettled = |field: &FieldId| {
+                choices
+                    .iter()
+                    .any(|choice| !choice.values.contains_key(field))
+            };
+            let settled = Settled {
+                fields: fields.to_vec(),
                 parts: states,
-                open,
-            });
+                unsettled: fields.iter().copied().filter(is_unsettled).collect(),
+            };
+            return Ok(Assigned::Partly { settled, open });
         }
         let mut allowed = Vec::new();
         for state in states {

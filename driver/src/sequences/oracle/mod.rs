@@ -5,6 +5,7 @@ mod assignments;
 mod lookahead;
 mod rejection;
 mod solver;
+mod thresholds;
 mod world;
 
 use std::hash::{BuildHasher, Hash};
@@ -30,6 +31,9 @@ use smallscope_plan::{
 const MAX_STATES: usize = 4096;
 /// An oracle is full at this weight. A unit is an answer, a tuple of a state, or about 100 bytes.
 const CAPACITY: usize = 150_000;
+/// It may always hold this many times what its first use left in it. Looking ahead for a purpose
+/// can fill it at once, and a new one would only do the same.
+const LEAST_USES: usize = 4;
 /// Of a call, an output, or the evaluator's form of the two.
 const WEIGHT_OF_A_HEAP: usize = 10;
 
@@ -51,6 +55,7 @@ pub(super) struct Oracle<'m> {
     states: Numbered<State>,
     /// Of all the states together.
     tuples: usize,
+    capacity: Option<usize>,
     beliefs: Numbered<[StateId]>,
     initial: Option<Belief>,
     instances: FxHashMap<(Call, Option<Output>), Rc<Instance>>,
@@ -117,6 +122,7 @@ impl<'m> Oracle<'m> {
             solver: Solver::new(interrupt),
             states: Numbered::new(),
             tuples: 0,
+            capacity: None,
             beliefs: Numbered::new(),
             initial: None,
             instances: FxHashMap::default(),
@@ -136,11 +142,16 @@ impl<'m> Oracle<'m> {
         self.rules.is_some() || self.forbids_errors
     }
 
-    /// Whether it remembers so much that a new one should take its place.
-    pub fn is_full(&self) -> bool {
+    /// Whether it remembers so much that a new one should take its place. It is asked between uses.
+    pub fn is_full(&mut self) -> bool {
         let heaps = self.calls.added() + self.outputs.len() + self.instances.len();
         let answers = self.guards.len() + self.successors.len() + self.next.len();
-        WEIGHT_OF_A_HEAP * heaps + answers + self.known.len() + self.tuples > CAPACITY
+        let weight = WEIGHT_OF_A_HEAP * heaps + answers + self.known.len() + self.tuples;
+        if answers > 0 {
+            self.capacity
+                .get_or_insert(CAPACITY.max(LEAST_USES * weight));
+        }
+        weight > self.capacity.unwrap_or(CAPACITY)
     }
 
     pub fn operation_of(&self, call: Call) -> usize {
@@ -356,7 +367,7 @@ impl<'m> Oracle<'m> {
         let fields = &rules.machine.fields;
         let states = match constraint.assigned_states(&world, fields)? {
             Assigned::All(states) => states,
-            Assigned::Partly { parts, open } => {
+            Assigned::Partly { settled, open } => {
                 let field = rules
                     .machine
                     .framed
@@ -372,9 +383,8 @@ impl<'m> Oracle<'m> {
                 }
                 let states = (self.solver).states(
                     &world,
-                    fields,
                     &constraint.conditions,
-                    &parts,
+                    &settled,
                     MAX_STATES + 1,
                 )?;
                 let may_be_undefined = constraint

@@ -102,9 +102,9 @@ impl Oracle<'_> {
         let world = World::new(self.plan, &instance, &before);
         let later = match effect.assigned_states(&world, fields)? {
             Assigned::All(states) => states,
-            Assigned::Partly { parts, .. } => {
+            Assigned::Partly { settled, .. } => {
                 self.solver
-                    .states(&world, fields, &effect.conditions, &parts, 1)?
+                    .states(&world, &effect.conditions, &settled, 1)?
             }
         };
         let Some(after) = later.first().map(|state| world.after(state)) else {

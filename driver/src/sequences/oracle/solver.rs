@@ -3,22 +3,25 @@
 //! The solver's fields stand for the later state. Every other relation is written out as a constant,
 //! for which each object of the call gets a `one` signature.
 //!
-//! The solver chooses among listed integers. So the list has probes beside it: the neighbours of its
-//! integers, and two far away. It grows while a state takes a neighbour, and a state that takes a
-//! far one shows that nothing bounds the field. A spare string and a spare index do likewise.
+//! The solver chooses among listed integers, which begin with the [`Thresholds`]. The list has probes
+//! beside it: the neighbours of its integers, and two far away. It grows while a state takes a
+//! neighbour, and a state that takes a far one shows that nothing bounds the field. A spare string
+//! and a spare index do likewise.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use alloy_lite::{
-    Atom, AtomValue, BinaryOp, Child, Column, Diagnostic, Expr, ExprKind, FieldId, IntExpr,
-    IntKind, Integers, Model, Multiplicity, Parent, Relation, Rewriter, Scope, Sig, SigId,
-    SigScope, Span, State as When,
+    Atom, AtomValue, BinaryOp, Child, Column, Diagnostic, Expr, ExprKind, FieldId, Formula,
+    IntExpr, IntKind, Integers, Model, Multiplicity, Parent, Quantifier, Relation, Rewriter, Scope,
+    Sig, SigId, SigScope, Span, State as When,
 };
 use rustc_hash::FxHashMap;
 use smallscope_translate::{self as translate, Enumeration, Interrupt, Layer, Problem, Solution};
 
+use super::assignments::Settled;
+use super::thresholds::{Obstacle, Thresholds};
 use super::world::{Item, State, World};
 use crate::stop::Stop;
 use smallscope_plan::leaves::{Leaves, combined};
@@ -30,13 +33,20 @@ const MAX_GAP: u128 = 16;
 const FAR: i128 = 1 << 20;
 const SPARE_STRING: &str = "any other string";
 
+/// A field that has more values than this, taken alone, counts as having no bound.
+const MOST_VALUES_OF_A_FIELD: usize = 4096;
+
 /// The values that a later state is chosen from.
+#[derive(Clone)]
 struct Candidates {
     ints: BTreeSet<i128>,
     /// What the spec's arithmetic makes of those, as `mul[S.n', 2]` does.
     derived: BTreeSet<i128>,
+
     /// The index of the last item of a sequence that is longer than the spec can be asking for.
     spare_index: i128,
+    /// Of the tuples in a later relation, as far as arithmetic on a count is followed.
+    largest_count: i128,
 }
 
 pub(super) struct Solver {
@@ -60,30 +70,86 @@ impl Solver {
         }
     }
 
-    /// At most `limit` of them. `parts` hold the fields that equations settle.
+    /// At most `limit` of them.
     pub fn states(
         &mut self,
         world: &World,
-        fields: &[FieldId],
         conditions: &[Obligation],
-        parts: &[State],
+        settled: &Settled,
         limit: usize,
     ) -> Result<Vec<State>, Stop> {
-        let (mut candidates, mut margin) = (Candidates::new(world, fields, conditions, parts), 1);
+        let mut candidates = Candidates::new(world, &settled.fields, conditions, &settled.parts);
+        let mut bounded = Vec::new();
+        loop {
+            let thresholds = Thresholds::of(
+                world,
+                conditions,
+                settled,
+                &bounded,
+                candidates.largest_count,
+            );
+            candidates.add(&thresholds.ints);
+
+            // Any state will do for an explanation.
+            let Some(obstacle) = thresholds.obstacles.first().filter(|_| limit > 1) else {
+                let states = self.list(world, conditions, settled, candidates, limit)?;
+                return states
+                    .map_err(|field| world.error(no_bound(world.plan, field, conditions)).into());
+            };
+            let known = bounded.len();
+            for field in BTreeSet::from_iter(
+                thresholds
+                    .obstacles
+                    .iter()
+                    .flat_map(|own| own.fields.clone()),
+            ) {
+                let alone = about_one_field(world.plan, conditions, settled, &thresholds, field);
+                let states = self.list(
+                    world,
+                    &alone,
+                    settled,
+                    candidates.clone(),
+                    MOST_VALUES_OF_A_FIELD + 1,
+                )?;
+                if let Some(states) = states
+                    .ok()
+                    .filter(|all| all.len() <= MOST_VALUES_OF_A_FIELD)
+                {
+                    candidates.ints.extend(states.iter().flat_map(ints_of));
+                    bounded.push((field, states.into_iter().flatten().collect()));
+                    break;
+                }
+            }
+            if bounded.len() == known {
+                return Err(world.error(unsolved(world.plan, obstacle)).into());
+            }
+        }
+    }
+
+    /// The states, or else a field that nothing bounds.
+    fn list(
+        &mut self,
+        world: &World,
+        conditions: &[Obligation],
+        Settled { fields, parts, .. }: &Settled,
+        mut candidates: Candidates,
+        limit: usize,
+    ) -> Result<Result<Vec<State>, FieldId>, Stop> {
+        let mut margin = 1;
         loop {
             candidates.derived = candidates.derive(world, fields, conditions, parts);
             let problem = self.problem(world, fields, conditions, &candidates);
             let states = self.solutions(world, problem, limit)?;
             // Any state will do for an explanation.
             if states.len() == 1 && limit == 1 {
-                return Ok(states);
+                return Ok(Ok(states));
             }
             if let Some(field) = states
                 .iter()
                 .flatten()
                 .find_map(|tuple| candidates.unbounded(world.plan, tuple))
             {
-                return Err(world.error(no_bound(world.plan, field, conditions)).into());
+                return Ok(Err(field));
             }
             let (known, used) = (
                 candidates.ints.len(),
@@ -100,7 +166,7 @@ impl Solver {
                     .flat_map(|state| values_of_terms(world, state, conditions)),
             );
             if candidates.ints.len() == known || states.len() >= limit {
-                return Ok(states);
+                return Ok(Ok(states));
             }
             margin *= 4;
         }
@@ -203,8 +269,7 @@ fn with_objects(plan: &Plan, objects: usize) -> Model {
 }
 
 impl Candidates {
-    /// The integers of the world and of the closed terms, and what adding or subtracting one of
-    /// those terms makes of an integer in the state.
+    /// The integers of the world and of the closed terms.
     fn new(world: &World, fields: &[FieldId], conditions: &[Obligation], parts: &[State]) -> Self {
         let (model, universe, nothing) = (&world.plan.model, &world.before.universe, State::new());
         let parts = parts.iter().chain([&nothing]);
@@ -219,19 +284,6 @@ impl Candidates {
                 .map(|(value, _)| value)
                 .chain(parts.flat_map(ints_of)),
         );
-        let tuples = fields
-            .iter()
-            .flat_map(|&field| world.before.tuples(Relation::Field(field)));
-        for tuple in tuples {
-            if let AtomValue::Int(held) = *universe.value(tuple[tuple.len() - 1]) {
-                ints.extend(
-                    terms
-                        .iter()
-                        .flat_map(|&term| [held.checked_add(term), held.checked_sub(term)])
-                        .flatten(),
-                );
-            }
-        }
         let sequences = model.field_ids().filter(|&field| model.field(field).is_seq);
         let items: usize = sequences
             .map(|field| world.before.tuples(Relation::Field(field)).len())
@@ -246,16 +298,27 @@ impl Candidates {
             false => 0,
         };
         ints.extend(terms.into_iter().chain(0..=spare_index));
-        let listed = Vec::from_iter(ints.iter().copied());
+        let tuples = |field| world.before.tuples(Relation::Field(field)).len() as i128;
+        Self {
+            largest_count: named
+                .max(2 * model.field_ids().map(tuples).max().unwrap_or(0) + 1)
+                .max(spare_index),
+            ints,
+            derived: BTreeSet::new(),
+
+            spare_index,
+        }
+    }
+
+    fn add(&mut self, more: &BTreeSet<i128>) {
+        let listed = Vec::from_iter(&self.ints | more);
         let gaps = listed
             .windows(2)
             .filter(|pair| pair[0].abs_diff(pair[1]) <= MAX_GAP);
-        ints.extend(gaps.flat_map(|pair| pair[0]..pair[1]));
-        Self {
-            ints,
-            derived: BTreeSet::new(),
-            spare_index,
-        }
+        self.ints.extend(
+            gaps.flat_map(|pair| pair[0]..pair[1])
+                .chain(more.iter().copied()),
+        );
     }
 
     fn far(&self) -> [i128; 2] {
@@ -321,9 +384,47 @@ impl Candidates {
     }
 }
 
-fn no_bound(plan: &Plan, field: FieldId, conditions: &[Obligation]) -> Diagnostic {
+/// What `conditions` say of `field` without any obstacle. The other unsettled fields are empty.
+fn about_one_field(
+    plan: &Plan,
+    conditions: &[Obligation],
+    settled: &Settled,
+    thresholds: &Thresholds,
+    field: FieldId,
+) -> Vec<Obligation> {
+    let others = &(&settled.unsettled - &BTreeSet::from([field]));
+    let weakened = conditions
+        .iter()
+        .map(|own| thresholds.weakened(&own.formula, others));
+    let empty = others.iter().map(|&other| {
+        let span = plan.model.field(other).span;
+        let later = Expr::relation(&plan.model, Relation::Field(other), span).at(When::After);
+        Formula::count(Quantifier::No, &later, span)
+    });
+    let obligation = |formula| Obligation {
+        formula,
+        ..conditions[0].clone()
+    };
+    weakened.chain(empty).map(obligation).collect()
+}
+
+fn later_path(plan: &Plan, field: FieldId) -> String {
     let field = plan.model.field(field);
-    let path = format!("{}.{}'", plan.model.sig(field.owner).name, field.name);
+    format!("{}.{}'", plan.model.sig(field.owner).name, field.name)
+}
+
+fn unsolved(plan: &Plan, obstacle: &Obstacle) -> Diagnostic {
+    let path = obstacle
+        .fields
+        .first()
+        .map_or_else(String::new, |&field| later_path(plan, field));
+    Diagnostic::error(format!("this arithmetic cannot be solved for `{path}`, so the states that fit cannot be listed"))
+        .label(obstacle.span, "any integer might satisfy this")
+        .help(format!("bound the field by itself too, to at most {MOST_VALUES_OF_A_FIELD} values, as in `{path} >= 0 and {path} <= n`"))
+}
+
+fn no_bound(plan: &Plan, field: FieldId, conditions: &[Obligation]) -> Diagnostic {
+    let (path, field) = (later_path(plan, field), plan.model.field(field));
     let is_about_it = |own: &&Obligation| {
         later_fields(&own.formula)
             .iter()

@@ -172,3 +172,21 @@ fn a_call_that_is_ruled_out_is_counted_and_not_blamed() {
     assert_eq!((report.inputs(), report.samples()), (1 + 2 + 3 + 4, 20));
     assert_says(report, &["3 ruled out"]);
 }
+
+#[test]
+fn a_guard_that_fails_while_a_length_is_counted_does_not_end_the_search() {
+    let step = |calls: &mut u8, call: Call| {
+        *calls += 1;
+        assert!(*calls > 1 || !matches!(call, Call::Pop));
+    };
+    let guard = |&calls: &u8, call: &Call| calls < 3 && (calls < 2 || call_is_a_push(call));
+    fn call_is_a_push(call: &Call) -> bool {
+        assert!(!matches!(call, Call::Pop));
+        true
+    }
+    let check = Check::sequences("late", || 0, step)
+        .values("Push.item", [0])
+        .guard(guard);
+    let (report, _) = failed(check.keep_going(true));
+    assert_eq!((report.inputs(), report.failed()), (1 + 2 + 2 + 4, 1 + 2));
+}

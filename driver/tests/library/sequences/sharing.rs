@@ -26,12 +26,12 @@ fn is_the_same_however_it_is_shared(check: Check) -> Report {
 
 #[test]
 fn threads_and_shards_give_the_single_result() {
-    let late: fn(&mut VecDeque<u8>) -> _ = |queue| queue.pop_front().filter(|_| queue.len() != 5);
-    let bounded = |queue: &VecDeque<u8>, call: &Call| matches!(call, Call::Pop) || queue.len() < 4;
+    let late: fn(&mut VecDeque<u8>) -> _ = |queue| queue.pop_front().filter(|_| queue.len() != 3);
+    let bounded = |queue: &VecDeque<u8>, call: &Call| matches!(call, Call::Pop) || queue.len() < 3;
     for (check, is_pass) in [
         (
             queue_with(VecDeque::pop_front)
-                .depth(4)
+                .depth(2)
                 .edges(true)
                 .samples(20),
             true,
@@ -41,8 +41,8 @@ fn threads_and_shards_give_the_single_result() {
             true,
         ),
         (queue(VecDeque::pop_back).depth(5), false),
-        (queue(VecDeque::pop_back).depth(5).keep_going(true), false),
-        (queue(late).depth(2).walks(9, 40), false),
+        (queue(VecDeque::pop_back).depth(4).keep_going(true), false),
+        (queue(late).depth(2).walks(9, 12), false),
         (
             queue(VecDeque::pop_front)
                 .guard(bounded)
@@ -72,18 +72,18 @@ fn sequences_that_are_too_many_to_keep_are_found_again() {
     enum Step {
         Go(u8),
     }
-    // The 8^5 sequences of five calls are too many. After those, a guard leaves few.
+    // The 10^4 sequences of four calls are too many. After those, a guard leaves few.
     let step = |(calls, largest): &mut (u8, u8), Step::Go(by)| {
         (*calls, *largest) = (*calls + 1, by.max(*largest));
     };
     let guard =
-        |&(calls, largest): &(u8, u8), &Step::Go(by): &Step| calls < 5 || largest.max(by) < 2;
+        |&(calls, largest): &(u8, u8), &Step::Go(by): &Step| calls < 4 || largest.max(by) < 2;
     let check = sequences("many", || (0, 0), step)
         .guard(guard)
-        .scope(8)
-        .depth(7);
+        .scope(10)
+        .depth(6);
     let report = merged(&check, 2).unwrap();
-    assert_eq!(by_length(&report), [1, 8, 64, 512, 4096, 32768, 64, 128]);
+    assert_eq!(by_length(&report), [1, 10, 100, 1000, 10_000, 32, 64]);
     assert!(report.is_pass());
 }
 
