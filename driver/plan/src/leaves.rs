@@ -77,10 +77,11 @@ impl<F: Fn(&Expr, State) -> Option<Expr>> Rewriter for Leaves<F> {
             int,
             match int.kind() {
                 // This is how a written `sum[set]` was resolved. The plain form takes fewer gates.
-                IntKind::Sum(decls, term)
-                    if let ([decl], IntKind::SumOf(item)) = (&decls[..], term.kind())
-                        && is_var(item, decl.var) =>
-                    self.expr(&decl.bound).summed(int.span()),
+                IntKind::Sum(decls, term) => match (&decls[..], term.kind()) {
+                    ([decl], IntKind::SumOf(item)) if is_var(item, decl.var) =>
+                        self.expr(&decl.bound).summed(int.span()),
+                    _ => int.map_children(self),
+                },
                 _ => int.map_children(self),
             }
         )
