@@ -25,6 +25,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "memory/audit.rs",
     "memory/blocks.rs",
     "memory/census.rs",
+    "memory/keyed.rs",
     "memory/leaks.rs",
     "memory/ledger.rs",
     "memory/mod.rs",

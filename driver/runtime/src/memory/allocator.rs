@@ -44,6 +44,10 @@ enum Role {
     Census,
 }
 
+#[cfg(all(windows, target_env = "gnu"))]
+static ROLE: super::keyed::Keyed<Role> = super::keyed::Keyed::new(Role::Other);
+
+#[cfg(not(all(windows, target_env = "gnu")))]
 thread_local! {
     // Constant and without a destructor, so using it never allocates or fails.
     static ROLE: Cell<Role> = const { Cell::new(Role::Other) };

@@ -8,6 +8,8 @@ mod allocator;
 mod audit;
 mod blocks;
 mod census;
+#[cfg(all(windows, target_env = "gnu"))]
+mod keyed;
 mod leaks;
 mod ledger;
 mod nodes;
