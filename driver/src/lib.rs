@@ -29,6 +29,7 @@ mod stop;
 mod store;
 mod subject;
 mod supervise;
+mod temporary;
 mod weakness;
 
 pub use check::{Check, scratch_dir};

@@ -48,7 +48,7 @@ impl Output {
     }
 }
 
-#[cfg_attr(not(all(unix, not(miri))), allow(dead_code))]
+#[cfg_attr(miri, allow(dead_code))]
 impl Output {
     /// The start alone, which does not depend on when the writer was stopped.
     pub fn opening(&self) -> String {

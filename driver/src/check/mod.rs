@@ -29,7 +29,8 @@ use crate::harness;
 use crate::sequences::{self as calls, SequenceCheck, Sequencing};
 use crate::session::{Confirm, Options, Progress, Session, Shard, Target};
 use crate::stages::{FunctionCheck, Task};
-use crate::subject::{FunctionUnderTest, ObjectUnderTest};
+use crate::subject::{FunctionUnderTest, ObjectUnderTest, forward};
+use crate::supervise::Exchange;
 
 /// Runs a function on every input within a scope, then on edge cases and random samples beyond it,
 /// and judges each outcome.
@@ -224,8 +225,19 @@ impl Check {
         })
     }
 
-    /// The one way down: a target of the check's kind, in a session.
     fn run_here(&self, confirm: Confirm) -> Result<Report, Error> {
+        let (is_attribute, limits) = (self.settings.is_test, &self.options.limits);
+        let serve = |exchange: Exchange| match &self.sequencing.subject {
+            Some(subject) => forward::serve_object(subject, exchange),
+            None => forward::serve_function(self.task(&self.settings).ok()?.subject, exchange),
+        };
+        harness::with_children(&self.name, is_attribute, limits, &serve, || {
+            self.run_session(confirm)
+        })
+    }
+
+    /// The one way down: a target of the check's kind, in a session.
+    fn run_session(&self, confirm: Confirm) -> Result<Report, Error> {
         let settings = &self.settings_in_package();
         match (&self.sequencing.subject, self.sequencing.first_setting()) {
             (Some(subject), _) => self

@@ -18,6 +18,7 @@ use smallscope_translate::Interrupt;
 
 use crate::output::Output;
 use crate::session::PROGRESS_PREFIX;
+use crate::temporary::Folder;
 
 const VERSION: u32 = 1;
 const VARIABLE: &str = "SMALLSCOPE_REQUEST";
@@ -49,8 +50,8 @@ pub(crate) struct Request {
     parent: u32,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Answer {
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Answer {
     report: Result<Value, String>,
 }
 
@@ -90,10 +91,7 @@ pub(super) fn launch_for(
     overrides: Value,
     interrupt: &Interrupt,
 ) -> io::Result<Launched> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.prefix("smallscope-").tempdir()?;
+    let folder = Folder::new_in(&std::env::temp_dir())?;
     let request = Request {
         version: VERSION,
         test: test.to_owned(),
@@ -105,8 +103,7 @@ pub(super) fn launch_for(
         parent: 0,
     };
     let (reader, writer) = io::pipe()?;
-    command
-        .args(["--exact", test, "--nocapture", "--test-threads=1"])
+    alone(&mut command, test)
         .env(VARIABLE, serde_json::to_string(&request)?)
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
@@ -135,6 +132,11 @@ pub(super) fn launch_for(
         result,
         status,
     })
+}
+
+/// Has a test binary run only `test`, as if nobody had launched it.
+pub(super) fn alone<'c>(command: &'c mut Command, test: &str) -> &'c mut Command {
+    (command.args(["--exact", test, "--nocapture", "--test-threads=1"])).env_remove(VARIABLE)
 }
 
 /// Lines of progress are passed on at once.
@@ -181,7 +183,15 @@ fn wait(
 }
 
 impl Answer {
-    fn result(self) -> Result<Report, Error> {
+    pub fn of(result: &Result<Report, Error>) -> Self {
+        let report = match result {
+            Ok(report) => serde_json::to_value(report.summary()).map_err(|error| error.to_string()),
+            Err(error) => Err(error.to_string()),
+        };
+        Self { report }
+    }
+
+    pub fn result(self) -> Result<Report, Error> {
         Report::from_json(&self.report.map_err(Error::rendered)?).map_err(Error::new)
     }
 }
@@ -220,11 +230,7 @@ impl Request {
 
     /// If this fails, the launcher finds no answer, which is no pass.
     pub(super) fn answer(&self, result: &Result<Report, Error>) {
-        let report = match result {
-            Ok(report) => serde_json::to_value(report.summary()).map_err(|error| error.to_string()),
-            Err(error) => Err(error.to_string()),
-        };
-        let answer = serde_json::to_vec(&Answer { report }).unwrap_or_default();
+        let answer = serde_json::to_vec(&Answer::of(result)).unwrap_or_default();
         let _ = fs::write(self.folder.join(ANSWER), answer);
         let _ = write!(io::stderr(), "\n{BOUNDARY}");
     }

@@ -3,9 +3,11 @@
 //! A fork copies one thread, and whatever locks the others hold. So a `#[smallscope::test]` starts
 //! the binary again for itself alone, and that process forks. The builder cannot do so at once, as
 //! its test may have done anything before. It forks where it is, and starts the test again only to
-//! confirm what looks like a hang.
+//! confirm what looks like a hang. On Windows every child is the test, started again.
 
 mod launch;
+#[cfg(all(windows, not(miri)))]
+mod respawn;
 mod signals;
 
 use std::backtrace::Backtrace;
@@ -21,6 +23,8 @@ use smallscope_translate::Interrupt;
 
 pub(crate) use self::launch::Request;
 pub use self::launch::{Launched, launch};
+#[cfg(all(windows, not(miri)))]
+pub(crate) use self::respawn::with_children;
 use self::signals::Signals;
 use crate::session::Confirm;
 use crate::supervise::{HANG, Limits};
@@ -81,6 +85,18 @@ pub(crate) fn run_test(
         let _ = writeln!(std::io::stderr(), "\n{report}");
     }
     result
+}
+
+/// Where a worker is a fork, it needs no help to come to its check.
+#[cfg(not(all(windows, not(miri))))]
+pub(crate) fn with_children(
+    _check: &str,
+    _is_attribute: bool,
+    _: &Limits,
+    _serve: &(dyn Fn(crate::supervise::Exchange) -> Option<()> + Sync),
+    run: impl FnOnce() -> Result<Report, Error>,
+) -> Result<Report, Error> {
+    run()
 }
 
 /// One call of the builder's `run`.
@@ -148,7 +164,7 @@ impl Run {
 fn has_neighbours(limits: &Limits) -> bool {
     let is_alone =
         std::env::var("NEXTEST_EXECUTION_MODE").is_ok_and(|mode| mode == "process-per-test");
-    !is_alone && !Request::is_inherited() && limits.uses_children()
+    cfg!(unix) && !is_alone && !Request::is_inherited() && limits.uses_children()
 }
 
 /// The harness names a test's thread after the test.

@@ -7,7 +7,9 @@ use smallscope_runtime::{
     Fault, Function, Heap, ObjectId, Outcome, Phase, Predicate, Runner, Value,
 };
 
+use super::forward::ForwardedFunction;
 use super::{Incident, Variation};
+use crate::supervise::spawn::Link;
 use crate::supervise::{self, panics};
 
 #[derive(Clone, Copy)]
@@ -18,7 +20,8 @@ pub(crate) struct FunctionUnderTest<'a> {
     preconditions: &'a [Predicate],
     /// If set, it is asked in place of the call, as a structure that it rejects may not be safe to drop.
     validity: Option<&'a Predicate>,
-    allows_leaks: bool,
+    pub(super) allows_leaks: bool,
+
     /// Off for an input that may be too corrupt for its `Drop`.
     pub drops_values: bool,
     /// Off if nothing reads the state after a call that passes.
@@ -35,7 +38,23 @@ pub(crate) enum Execution {
 }
 
 /// One for each worker.
-pub(crate) struct Caller<'a> {
+pub(crate) type Caller<'a> = Box<dyn Calling + 'a>;
+
+pub(crate) trait Calling {
+    fn limit_memory(&mut self, bytes: usize);
+
+    /// Leaves the state after the call in `after`.
+    fn execute(&mut self, before: &Heap, after: &mut Heap) -> Execution;
+
+    /// What the latest run at this `Element` type did with probes.
+    fn probed(&self, element: usize) -> Option<&Probed>;
+
+    /// Runs an input again, which has met the preconditions.
+    fn vary(&mut self, variation: Variation, before: &Heap, after: &mut Heap) -> Execution;
+}
+
+/// Makes the calls on this thread.
+struct Direct<'a> {
     subject: FunctionUnderTest<'a>,
     /// One for each `Element` type, and so usually just one.
     runners: Vec<Runner>,
@@ -62,11 +81,15 @@ impl<'a> FunctionUnderTest<'a> {
     pub fn caller(self) -> Result<Caller<'a>, Error> {
         super::prepare_audit(self.allows_leaks)?;
         let functions = [self.function].into_iter().chain(self.elements);
-        Ok(Caller {
+        let direct = Direct {
             subject: self,
             runners: functions
                 .map(|own| self.runner(own))
                 .collect::<Result<_, _>>()?,
+        };
+        Ok(match Link::of_this_thread() {
+            Some(link) => Box::new(ForwardedFunction::new(link, self)),
+            None => Box::new(direct),
         })
     }
 
@@ -89,32 +112,29 @@ impl<'a> FunctionUnderTest<'a> {
     }
 }
 
-impl Caller<'_> {
-    pub fn limit_memory(&mut self, bytes: usize) {
+impl Calling for Direct<'_> {
+    fn limit_memory(&mut self, bytes: usize) {
         (self.runners.iter_mut()).for_each(|runner| runner.limit_memory(bytes));
     }
 
-    /// Leaves the state after the call in `after`.
-    #[inline]
-    pub fn execute(&mut self, before: &Heap, after: &mut Heap) -> Execution {
+    fn execute(&mut self, before: &Heap, after: &mut Heap) -> Execution {
         Execution::of(panics::quietly(|| self.call(before, after)))
     }
 
-    /// What the latest run at this `Element` type did with probes.
-    #[inline]
-    pub fn probed(&self, element: usize) -> Option<&Probed> {
+    fn probed(&self, element: usize) -> Option<&Probed> {
         self.runners[element].probed()
     }
 
-    /// Runs an input again, which has met the preconditions.
-    pub fn vary(&mut self, variation: Variation, before: &Heap, after: &mut Heap) -> Execution {
+    fn vary(&mut self, variation: Variation, before: &Heap, after: &mut Heap) -> Execution {
         let runner = &mut self.runners[variation.element];
         runner.inject(variation.injection);
         let outcome = panics::quietly(|| runner.run(before, after));
         runner.inject(None);
         Execution::of(returned(outcome))
     }
+}
 
+impl Direct<'_> {
     #[inline]
     fn call(&mut self, before: &Heap, after: &mut Heap) -> Result<Execution, Fault> {
         for precondition in self.subject.preconditions {

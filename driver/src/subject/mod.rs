@@ -1,5 +1,6 @@
 //! The code under test, with its types erased. These are the only places that call it.
 
+pub(crate) mod forward;
 mod function;
 mod object;
 mod variation;

@@ -13,6 +13,8 @@ use smallscope_runtime::{
 };
 
 use super::Incident;
+use super::forward::ForwardedObject;
+use crate::supervise::spawn::Link;
 use crate::supervise::{Beacon, panics, phase_observer, renew_scratch_dir};
 
 /// These end the message of a panic that was not the check's own.
@@ -204,6 +206,19 @@ impl ObjectUnderTest {
 
     pub fn names_states(&self) -> bool {
         self.observers.naming.is_some()
+    }
+
+    /// For a worker: one for each `Element` type.
+    pub fn objects(&self) -> Result<Vec<Box<dyn Object>>, SetupError> {
+        let mut objects = Vec::new();
+        for (element, instance) in [self].into_iter().chain(&self.elements).enumerate() {
+            let (_, direct) = instance.make()?;
+            objects.push(match Link::of_this_thread() {
+                Some(link) => Box::new(ForwardedObject { link, element }),
+                None => direct,
+            });
+        }
+        Ok(objects)
     }
 
     /// The schema of a call with its result, and a means to make such calls.

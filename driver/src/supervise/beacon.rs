@@ -30,8 +30,9 @@ pub(crate) struct Beacon {
 
 /// What a dying child knows, and its exit status does not tell.
 #[derive(Default)]
-#[cfg_attr(not(all(unix, not(miri))), allow(dead_code))]
+#[cfg_attr(miri, allow(dead_code))]
 pub(super) struct LastWords {
+    /// The signal of a crash, or its exception code.
     pub signal: AtomicI32,
     pub has_overflowed: AtomicBool,
     /// It followed a pointer that it had read from a freed block.
@@ -95,7 +96,7 @@ impl Beacon {
     }
 }
 
-#[cfg_attr(not(all(unix, not(miri))), allow(dead_code))]
+#[cfg_attr(miri, allow(dead_code))]
 impl Beacon {
     pub(super) fn adopt(&'static self) {
         OF_THIS_CHILD.store(ptr::from_ref(self).cast_mut(), Relaxed);

@@ -16,7 +16,7 @@ pub(crate) struct Limits {
     pub memory_limit: usize,
     pub is_isolated: bool,
     pub clean_up: Option<fn(&Path)>,
-    /// Whether to fork even under a debugger or a coverage tool. The inputs beyond the scope need
+    /// Whether to use children even under a debugger or a coverage tool. The inputs beyond the scope need
     /// that, as only a child can be stopped when one of them is too costly.
     pub ignores_observers: bool,
 }
@@ -69,9 +69,12 @@ impl Limits {
     }
 
     pub fn uses_children(&self) -> bool {
-        let can_fork = cfg!(all(unix, not(miri)));
-        if self.is_isolated || self.in_process || !can_fork {
-            return self.is_isolated && can_fork;
+        super::can_start_children() && self.wants_children()
+    }
+
+    pub fn wants_children(&self) -> bool {
+        if self.is_isolated || self.in_process {
+            return self.is_isolated;
         }
         match std::env::var_os(IN_PROCESS_VARIABLE).filter(|value| !value.is_empty()) {
             Some(value) => value == "0",
@@ -83,6 +86,10 @@ impl Limits {
 /// Whether a debugger or a coverage tool watches this process. Their breakpoints and counters do
 /// not reach a child, unless `%c` has the counters mapped from a file.
 fn is_observed() -> bool {
+    #[cfg(all(windows, not(miri)))]
+    if super::spawn::system::is_debugged() {
+        return true;
+    }
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mut lines = status.lines();
     let tracer = lines.find_map(|line| line.strip_prefix("TracerPid:"));

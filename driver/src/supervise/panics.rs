@@ -27,11 +27,20 @@ pub(super) fn install_hook() {
             if !IS_QUIET.get() {
                 return previous(info);
             }
+            let literal = info.payload().downcast_ref::<&str>().copied();
             // What is kept here would look like a leak of the code that catches the panic.
             untracked(|| {
                 let site = info.location().map(ToString::to_string);
-                note(info.payload_as_str().map(str::to_owned), site);
+                let message = literal
+                    .map(str::to_owned)
+                    .or_else(|| info.payload().downcast_ref().cloned());
+                note(message, site);
             });
+            // No handler will run at the abort that follows such a panic of `std`'s.
+            #[cfg(all(windows, not(miri)))]
+            if literal.is_some_and(|text| text.starts_with("panic in a ")) {
+                spell_out(|text| eprint!("{text}"));
+            }
         }));
     });
 }
@@ -67,7 +76,7 @@ pub(crate) fn take_site(message: &str) -> Option<String> {
 }
 
 /// Writes out this thread's latest panics, oldest first. It neither allocates nor locks.
-#[cfg(all(unix, not(miri)))]
+#[cfg(not(miri))]
 pub(super) fn spell_out(write: impl Fn(&str)) {
     let _ = PANICS.try_with(|panics| {
         let Ok(panics) = panics.try_borrow() else {

@@ -1,5 +1,6 @@
 //! What a parent and its workers say to each other.
 
+use std::io::Read;
 use std::time::Duration;
 
 use smallscope_plan::Error;
@@ -130,7 +131,7 @@ pub(super) trait Pool {
     fn discard(&mut self, worker: usize);
 }
 
-#[cfg_attr(not(all(unix, not(miri))), allow(dead_code))]
+#[cfg_attr(miri, allow(dead_code))]
 pub(super) enum Answer {
     /// With what a child printed meanwhile.
     Reply(Vec<u8>, Output),
@@ -193,6 +194,20 @@ pub(super) fn read_reply<O: Outcomes>(mut bytes: &[u8]) -> Result<O, Error> {
         Some(text) => Err(Error::rendered(text)),
         None => O::decode(&mut bytes).ok_or_else(corrupted),
     }
+}
+
+/// A message as it crosses to or from a child: its length, and then its bytes.
+#[cfg_attr(miri, allow(dead_code))]
+pub(super) fn framed(message: &[u8]) -> Vec<u8> {
+    [&(message.len() as u64).to_le_bytes(), message].concat()
+}
+
+#[cfg_attr(miri, allow(dead_code))]
+pub(super) fn read_framed(mut stream: impl Read) -> Option<Vec<u8>> {
+    let mut length = [0; 8];
+    stream.read_exact(&mut length).ok()?;
+    let mut message = vec![0; usize::try_from(u64::from_le_bytes(length)).ok()?];
+    stream.read_exact(&mut message).ok().map(|()| message)
 }
 
 fn corrupted() -> Error {

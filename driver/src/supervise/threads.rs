@@ -10,9 +10,12 @@ use std::time::Duration;
 
 use smallscope_plan::Error;
 
-use super::early_exit::ExitGuard;
-use super::protocol::{Answer, Channel, Pool, Serve};
+use super::early_exit::{ExitGuard, guarded};
+use super::protocol::{Answer, Channel, Pool};
 use super::{Beacon, STACK_BYTES, TICK};
+
+/// A thread's whole life, given its number.
+type Serve<'a> = &'a (dyn Fn(usize, &Beacon, &mut dyn Channel) + Sync);
 
 struct Threads<'scope, 'env> {
     scope: &'scope Scope<'scope, 'env>,
@@ -60,7 +63,9 @@ impl<'scope> Threads<'scope, '_> {
         let (serve, beacon) = (self.serve, Arc::<Beacon>::default());
         let own_beacon = Arc::clone(&beacon);
         let handle = (thread::Builder::new().stack_size(STACK_BYTES))
-            .spawn_scoped(self.scope, move || serve(&own_beacon, &mut channel))
+            .spawn_scoped(self.scope, move || {
+                guarded(|| serve(number, &own_beacon, &mut channel))
+            })
             .map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
         Ok(Thread {
             handle,

@@ -26,8 +26,6 @@ mod stages;
 mod states;
 mod strength;
 mod support;
-#[cfg(target_os = "linux")]
-mod survival;
 mod types;
 mod values;
 mod widening;

@@ -90,14 +90,10 @@ impl From<Incident> for End {
 impl<'a> Follower<'a> {
     pub fn new(runner: &'a Runner<'a>, beacon: &'a Beacon) -> Result<Self, Error> {
         let (model, subject) = (runner.model, runner.task.subject);
-        let objects = [subject]
-            .into_iter()
-            .chain(&subject.elements)
-            .map(|own| own.make().map(|made| made.1));
         Ok(Self {
             runner,
             beacon,
-            objects: objects.collect::<Result<_, _>>()?,
+            objects: subject.objects()?,
             variation: Variation::default(),
             oracle: model.oracle(runner.calls, runner.interrupt),
             symmetry: Symmetry::new(&model.plan.schema, &model.renamings),

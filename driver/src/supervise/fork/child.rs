@@ -12,14 +12,14 @@ use std::time::{Duration, Instant};
 
 use smallscope_plan::Error;
 
-use super::death::{self, Cause};
 use super::janitor::Janitor;
 use super::page::Page;
-use super::watchdog::Watchdog;
 use super::{scratch, setup};
 use crate::output::Output;
-use crate::supervise::protocol::{Answer, Serve};
-use crate::supervise::{Beacon, Limits};
+use crate::supervise::death::{self, Cause};
+use crate::supervise::protocol::{Answer, Serve, framed};
+use crate::supervise::watchdog::{Usage, Watchdog};
+use crate::supervise::{Beacon, Limits, cannot_start};
 
 /// How long a child that hangs has to write out what it has printed.
 const FLUSH_TIME: Duration = Duration::from_millis(100);
@@ -55,12 +55,7 @@ impl Child {
         let janitor = limits.is_isolated.then(|| Janitor::start(limits.clean_up));
         let janitor =
             (janitor.transpose()).map_err(|error| Error::new(scratch::obstacle(error)))?;
-        Self::fork(serve, janitor, forking).map_err(|error| {
-            Error::new(format!(
-                "cannot start a process for the code under test: {error}; \
-                 set SMALLSCOPE_IN_PROCESS=1 to do without one"
-            ))
-        })
+        Self::fork(serve, janitor, forking).map_err(cannot_start)
     }
 
     /// Both processes release `lock`.
@@ -110,10 +105,10 @@ impl Child {
     pub fn send(&mut self, request: &[u8], time: Duration, memory: usize) {
         self.beacon.reset();
         let request = self.request.insert(Request {
-            unsent: setup::framed(request),
+            unsent: framed(request),
             reply: Vec::new(),
             output: Output::default(),
-            watchdog: Watchdog::new(self.pid, time, memory),
+            watchdog: Watchdog::new(time, memory),
         });
         request.write_some(&self.channel);
     }
@@ -144,14 +139,14 @@ impl Child {
         }
         let cause = match has_ended {
             true => Some(Cause::Ended(self.kill())),
-            false => request.watchdog.look(&self.beacon),
+            false => request.watchdog.look(&self.beacon, &|| Usage::of(self.pid)),
         };
         let Some(cause) = cause else {
             self.request = Some(request);
             return None;
         };
         // The child runs on until it is killed, so its place is read first.
-        let place = death::Place::of(&self.beacon);
+        let place = death::Place::of(&self.beacon, &self.beacon);
         // On this sign it flushes its output and ends.
         let _ = self.channel.shutdown(Shutdown::Both);
         let told_at = Instant::now();

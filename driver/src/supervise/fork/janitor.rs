@@ -5,13 +5,13 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::Shutdown;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::{fs, ptr};
 
 use super::{privileges, scratch, setup};
+use crate::temporary::Folder;
 
 /// Dropping it waits until the folder is gone.
 pub(super) struct Janitor {
@@ -24,9 +24,7 @@ pub(super) struct Janitor {
 impl Janitor {
     /// The caller holds the lock for forking.
     pub fn start(clean_up: Option<fn(&Path)>) -> io::Result<Self> {
-        let made = (tempfile::Builder::new().prefix("smallscope-"))
-            .permissions(fs::Permissions::from_mode(0o700))
-            .tempdir_in(fs::canonicalize(std::env::temp_dir())?)?;
+        let made = Folder::new_in(&fs::canonicalize(std::env::temp_dir())?)?;
         privileges::hand_over(made.path())?;
         let (stream, own_stream) = UnixStream::pair()?;
         // SAFETY: as for a child: it never returns into the caller's frames.

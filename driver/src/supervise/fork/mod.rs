@@ -5,13 +5,12 @@
 //! stack, whereas the C library reuses the stacks of the threads that a fork leaves behind.
 
 mod child;
-mod death;
 mod janitor;
 mod page;
 mod privileges;
 mod scratch;
 mod setup;
-mod watchdog;
+mod usage;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -28,6 +27,10 @@ struct Children<'a> {
     serve: Serve<'a>,
     limits: &'a Limits,
     children: BTreeMap<usize, Child>,
+}
+
+pub(super) fn can_start_children() -> bool {
+    true
 }
 
 pub(super) fn with_pool<T>(

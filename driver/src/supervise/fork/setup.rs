@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -13,7 +13,7 @@ use std::{mem, ptr};
 use smallscope_runtime::last_words;
 
 use super::scratch;
-use crate::supervise::protocol::{Channel, Serve};
+use crate::supervise::protocol::{Channel, Serve, framed, read_framed};
 use crate::supervise::{Beacon, STACK_BYTES, panics};
 
 const SIGNAL_STACK_BYTES: usize = 256 << 10;
@@ -125,10 +125,7 @@ struct Socket<'a>(&'a UnixStream);
 
 impl Channel for Socket<'_> {
     fn request(&mut self) -> Option<Vec<u8>> {
-        let mut length = [0; 8];
-        self.0.read_exact(&mut length).ok()?;
-        let mut request = vec![0; u64::from_le_bytes(length) as usize];
-        self.0.read_exact(&mut request).ok().map(|()| request)
+        read_framed(self.0)
     }
 
     fn reply(&mut self, reply: Vec<u8>) {
@@ -136,11 +133,6 @@ impl Channel for Socket<'_> {
         last_words();
         let _ = self.0.write_all(&framed(&reply));
     }
-}
-
-/// A message as it crosses the channel: its length, and then its bytes.
-pub(super) fn framed(message: &[u8]) -> Vec<u8> {
-    [&(message.len() as u64).to_le_bytes(), message].concat()
 }
 
 /// Ends the child for a reason of smallscope's own, which the parent reports as an error.

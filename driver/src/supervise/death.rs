@@ -1,6 +1,5 @@
 //! Putting into words how a child came to give no reply.
 
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -8,9 +7,10 @@ use std::time::Duration;
 use smallscope_plan::Error;
 use smallscope_runtime::Phase;
 
+use super::protocol::{Answer, Death, HANG, OUT_OF_MEMORY, STACK_OVERFLOW};
+use super::status::{self, Ending, ending};
+use super::{Beacon, sanitizer};
 use crate::output::Output;
-use crate::supervise::protocol::{Answer, Death, HANG, OUT_OF_MEMORY, STACK_OVERFLOW};
-use crate::supervise::{Beacon, sanitizer};
 
 /// How the standard library says that an allocation failed.
 const ALLOCATION_FAILED: &str = "memory allocation of ";
@@ -34,11 +34,12 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub fn of(beacon: &Beacon) -> Self {
+    /// The two differ where a thread of the parent goes through the inputs.
+    pub fn of(of_inputs: &Beacon, of_calls: &Beacon) -> Self {
         Self {
-            position: beacon.position(),
-            step: beacon.step(),
-            phase: beacon.phase(),
+            position: of_inputs.position(),
+            step: of_inputs.step(),
+            phase: of_calls.phase(),
         }
     }
 }
@@ -50,19 +51,25 @@ pub(super) fn answer(cause: Cause, place: Place, beacon: &Beacon, output: &Outpu
     }
     let finding = sanitizer::finding(&output.kept());
     let cause = match words.signal.load(Relaxed) {
+        0 => cause,
+        signal => Cause::Ended(status::of_crash(signal)),
+    };
+    // On Windows no handler runs at an abort, so the printed words are all that there is.
+    let may_be_out_of_memory = cfg!(windows) || words.may_be_out_of_memory.load(Relaxed);
+    let cause = match cause {
         // It may seem to hang while the sanitizer looks up the names of its functions.
         _ if finding.is_some() => Cause::Sanitizer,
         _ if words.has_followed_poison.load(Relaxed) => Cause::Poison,
         _ if words.has_overflowed.load(Relaxed) => Cause::Overflow,
         // The code under test may print those words itself, or survive a failed `try_reserve`.
-        libc::SIGABRT
-            if words.may_be_out_of_memory.load(Relaxed)
+        Cause::Ended(status)
+            if ending(status) == Ending::Abort
+                && may_be_out_of_memory
                 && output.kept().contains(ALLOCATION_FAILED) =>
         {
             Cause::Memory
         }
-        0 => cause,
-        signal => Cause::Ended(ExitStatus::from_raw(signal)),
+        _ => cause,
     };
     let (kind, what, detail) = cause.words();
     let when = match (place.phase, place.position) {
@@ -78,7 +85,6 @@ pub(super) fn answer(cause: Cause, place: Place, beacon: &Beacon, output: &Outpu
         Cause::Memory | Cause::Poison => String::new(),
     };
     let quoted: String = quoted.lines().map(|line| format!("\n  {line}")).collect();
-    let from_outside = [libc::SIGKILL, libc::SIGTERM, libc::SIGHUP].map(Some);
     Answer::Died(Death {
         position: place.position,
         step: place.step,
@@ -86,7 +92,7 @@ pub(super) fn answer(cause: Cause, place: Place, beacon: &Beacon, output: &Outpu
         message: format!("{what} {when}{detail}{quoted}"),
         may_be_innocent: match cause {
             Cause::Spinning(_) | Cause::Blocked(_) => true,
-            Cause::Ended(status) => from_outside.contains(&status.signal()),
+            Cause::Ended(status) => ending(status) == Ending::KilledFromOutside,
             Cause::Memory | Cause::Overflow | Cause::Poison | Cause::Sanitizer => false,
         },
     })
@@ -115,11 +121,13 @@ impl Cause {
             ),
             Cause::Sanitizer => plain("sanitizer", "was stopped by AddressSanitizer"),
             Cause::Overflow => plain(STACK_OVERFLOW, "overflowed the stack"),
-            Cause::Ended(status) => match status.signal() {
-                Some(libc::SIGABRT) => plain("abort", "aborted"),
-                Some(libc::SIGSEGV | libc::SIGBUS) => plain("segfault", "segfaulted"),
-                Some(_) => plain("signal", &format!("was killed ({status})")),
-                None => plain("exit", &format!("ended the process ({status})")),
+            Cause::Ended(status) => match ending(status) {
+                Ending::Abort => plain("abort", "aborted"),
+                Ending::Segfault => plain("segfault", "segfaulted"),
+                Ending::Killed | Ending::KilledFromOutside => {
+                    plain("signal", &format!("was killed ({status})"))
+                }
+                Ending::Exit => plain("exit", &format!("ended the process ({status})")),
             },
         }
     }

@@ -1,15 +1,10 @@
-//! Stands in for `fork` on a platform that has none, where every worker is a thread.
+//! Stands in for isolated children where there is no `fork`.
 
 use std::path::Path;
 
 use smallscope_plan::Error;
 
 use super::Limits;
-use super::protocol::{Pool, Serve};
-
-pub(super) fn with_pool<T>(serve: Serve, _: &Limits, drive: impl FnOnce(&mut dyn Pool) -> T) -> T {
-    super::threads::with_pool(serve, drive)
-}
 
 pub(super) fn try_isolation(_: &Limits) -> Result<(), Error> {
     Err(Error::new(
