@@ -133,7 +133,9 @@ def from_git(work: Path) -> None:
 def from_archives(work: Path) -> None:
     packaged, unpacked = work / "packaged", work / "unpacked"
     flags = ["--workspace", "--exclude=smallscope-tests", "--no-verify", "--allow-dirty"]
-    run(["cargo", "package", *flags], ROOT, CARGO_TARGET_DIR=packaged)
+    output = run(["cargo", "package", *flags], ROOT, CARGO_TARGET_DIR=packaged)
+    if "warning" in output:
+        sys.exit(output)
     patches = ["[patch.crates-io]"]
     for archive in packaged.glob("package/*.crate"):
         name = archive.stem.rsplit("-", 1)[0]
@@ -142,6 +144,9 @@ def from_archives(work: Path) -> None:
         folder = (unpacked / archive.stem).rename(
             unpacked / ("driver" if name == "smallscope" else name)
         )
+        for shared in ("LICENSE-APACHE", "LICENSE-MIT", "README.md"):
+            if (folder / shared).read_bytes() != (ROOT / shared).read_bytes():
+                sys.exit(f"{name} has another {shared}")
         patches.append(f"{name}.path = {json.dumps(str(folder))}")
     (work / ".cargo").mkdir()
     (work / ".cargo/config.toml").write_text("\n".join(patches), "utf-8")
