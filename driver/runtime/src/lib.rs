@@ -45,7 +45,7 @@ pub use function::remote::{Entry, Listener, serve};
 pub use function::{Function, Predicate, Runner, require_allocator_for_leaks};
 pub use heap::{Heap, ListId, ObjectId, TextId, Value, View};
 pub use last_words::last_words;
-pub use memory::{Allocator, claim_process, is_near_poison, untracked};
+pub use memory::{Allocator, claim_process, is_near_poison, sharing_waits, untracked};
 pub use names::spelling;
 pub use number::{Float, IntKind, Precision};
 pub use outcome::{Fault, Outcome, Phase, Place, SetupError};

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::time::Duration;
 
 use smallscope_plan::Error;
-use smallscope_runtime::{Fault, Phase, Wire, caught};
+use smallscope_runtime::{Fault, Phase, Wire, caught, sharing_waits};
 
 use super::Beacon;
 use crate::output::Output;
@@ -175,7 +175,13 @@ pub(super) fn serve<O: Outcomes>(work: &dyn Work<O>, beacon: &Beacon, channel: &
             let mut batch = request.as_slice();
             let job = Job::decode(&mut batch).ok_or_else(corrupted)?;
             let worker = worker.get_or_insert_with(|| work.worker(beacon));
-            worker.as_mut().map_err(|error| error.clone())?(&job, batch)
+            let worker = worker.as_mut().map_err(|error| error.clone())?;
+            let keep_alive = &mut || {
+                [Phase::Build, Phase::Drop]
+                    .into_iter()
+                    .for_each(|phase| beacon.enter(Some(phase)))
+            };
+            sharing_waits(|| worker(&job, batch), keep_alive)
         };
         // The panics of the code under test are caught further in, so this one is ours.
         let outcomes = caught(Phase::Call, run)

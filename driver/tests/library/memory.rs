@@ -104,7 +104,8 @@ fn other_threads_hide_no_leak() {
         [1, 0] => (forget(black_box(Box::new(0u16))), drop_later(bytes)).0,
         _ => drop_later(bytes),
     };
-    assert_says(on_bytes(beside).report(2), &["leaked 2 bytes in 1 block"]);
+    let report = on_bytes(beside).threads(1).report(2);
+    assert_says(report, &["leaked 2 bytes in 1 block", "[1, 0]"]);
 }
 
 #[test]

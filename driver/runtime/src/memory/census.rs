@@ -45,6 +45,7 @@ struct Entry {
 #[derive(Default)]
 struct Table {
     thread: usize,
+    is_paused: bool,
     /// By address: every block that was allocated since the census began, and still is.
     entries: BTreeMap<usize, Entry>,
     /// The current run, and its blocks.
@@ -130,7 +131,7 @@ impl Growth {
 
 impl Table {
     fn is_own(&self, party: Party) -> bool {
-        party == Party::Run && self.thread == thread_key()
+        party == Party::Run && !self.is_paused && self.thread == thread_key()
     }
 }
 
@@ -161,6 +162,14 @@ impl Census {
             let own = tables.iter_mut().find(|table| table.thread == self.thread);
             work(own.expect("a census has its table"))
         })
+    }
+
+    /// While it is paused, this thread's new blocks are not counted.
+    pub fn pause(&self, is_paused: bool) {
+        self.with_table(|table| {
+            table.is_paused = is_paused;
+            table.recent.clear();
+        });
     }
 
     pub fn growth(&self) -> Growth {

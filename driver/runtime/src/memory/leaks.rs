@@ -2,7 +2,7 @@
 
 use super::census::Census;
 use crate::{Fault, ObjectId};
-
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 /// A cache or a pool may grow for this many runs.
@@ -16,6 +16,26 @@ const RUNS_PER_BLOCK: u32 = 4;
 /// Other threads have this long to free a block, and as long again after each that they free.
 const GRACE: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_micros(100);
+
+thread_local! {
+    static IS_IN_A_BATCH: Cell<bool> = const { Cell::new(false) };
+    /// It has a repeat of each run of the batch whose verdict was put off.
+    static DOUBTS: Cell<Option<Census>> = const { Cell::new(None) };
+}
+
+/// Runs a batch of inputs. If their blocks are freed late by other threads, it waits once for all,
+/// and not for each. Should a block remain, the batch is run again, waiting for each. `keep_alive`
+/// tells a supervisor that a wait is no hang.
+pub fn sharing_waits<T>(mut batch: impl FnMut() -> T, keep_alive: &mut dyn FnMut()) -> T {
+    IS_IN_A_BATCH.set(true);
+    let outcome = batch();
+    IS_IN_A_BATCH.set(false);
+    let are_freed = |census: Census| falls_below(1, &|| census.growth().bytes as isize, keep_alive);
+    match DOUBTS.take().is_none_or(are_freed) {
+        true => outcome,
+        false => batch(),
+    }
+}
 
 /// What a run left allocated, as far as its own thread can tell. Each block is given by an address
 /// within it.
@@ -47,9 +67,20 @@ pub(crate) struct LeakCheck {
 }
 
 impl LeakCheck {
-    /// Repeats the run, and returns its leak if memory keeps growing.
+    /// Repeats the run, and returns its leak if memory keeps growing. Within
+    /// [`sharing_waits`], that verdict may be put off.
     #[cold]
     pub fn confirm(&mut self, run: &mut dyn Repeat) -> Option<Fault> {
+        if let Some(census) = DOUBTS
+            .take()
+            .or_else(|| (self.frees_late && IS_IN_A_BATCH.get()).then(Census::begin))
+        {
+            census.pause(false);
+            census.end_run(&run.again().unwrap_or_default());
+            census.pause(true);
+            DOUBTS.set(Some(census));
+            return None;
+        }
         let census = Census::begin();
         let most = match self.has_leaked {
             true => FEWEST_REPEATS,
@@ -95,21 +126,29 @@ impl LeakCheck {
 
     /// `None` as soon as other threads have left fewer blocks than `leaking`.
     fn wait(&mut self, census: &Census, leaking: isize, run: &mut dyn Repeat) -> Option<()> {
-        let (mut fewest, mut since) = (isize::MAX, Instant::now());
-        loop {
-            let (is_over, blocks) = (since.elapsed() > GRACE, census.growth().blocks);
-            if blocks < leaking {
-                self.frees_late = true;
-                return None;
-            }
-            if blocks < fewest {
-                (fewest, since) = (blocks, Instant::now());
-            } else if is_over {
-                return Some(());
-            }
-            run.keep_alive();
-            std::thread::sleep((since.elapsed() / 8).clamp(POLL, GRACE / 50));
+        let is_freed = falls_below(leaking, &|| census.growth().blocks, &mut || {
+            run.keep_alive()
+        });
+        self.frees_late |= is_freed;
+        (!is_freed).then_some(())
+    }
+}
+
+/// Waits for `amount` to fall below `level`, for as long as it keeps falling.
+fn falls_below(level: isize, amount: &dyn Fn() -> isize, keep_alive: &mut dyn FnMut()) -> bool {
+    let (mut least, mut since) = (isize::MAX, Instant::now());
+    loop {
+        let (is_over, amount) = (since.elapsed() > GRACE, amount());
+        if amount < level {
+            return true;
         }
+        if amount < least {
+            (least, since) = (amount, Instant::now());
+        } else if is_over {
+            return false;
+        }
+        keep_alive();
+        std::thread::sleep((since.elapsed() / 8).clamp(POLL, GRACE / 50));
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) use allocator::{
 pub(crate) use audit::{Audit, Ours};
 pub(crate) use blocks::Blocks;
 
+pub use leaks::sharing_waits;
 pub(crate) use leaks::{LeakCheck, Leftovers, Repeat};
 pub(crate) use ledger::Ledger;
 pub(crate) use nodes::{Counts, Node, NodeId, NodeType, Nodes};
