@@ -12,6 +12,7 @@ mod error;
 mod interrupt;
 pub mod limits;
 pub mod listing;
+mod literals;
 mod oracle;
 mod parallel;
 mod portfolio;

@@ -254,5 +254,6 @@ fn only_the_atoms_of_a_cycle_reach_themselves() {
         let mut case = Case::new(&formula, &[0; 8]);
         links.iter().for_each(|link| case.add("N.link", link));
         assert_eq!(case.on_evaluator(), Ok(true), "{links:?}");
+        assert_eq!(case.on_machine(), Ok(true), "{links:?}");
     }
 }

@@ -231,10 +231,7 @@ impl Work<Results> for Runner<'_> {
             let is_guided = self.stream.is_guided(batch);
             let mut share_from = Some(Instant::now() + SHARE_AFTER);
             read(batch, &mut |before, walked| {
-                let revision = match walked {
-                    Some(walked) => Some(walked.revision),
-                    None => None,
-                };
+                let revision = walked.map(|walked| walked.revision);
                 if beacon.must_stop() || self.interrupt.is_raised() {
                     return ControlFlow::Break(());
                 }

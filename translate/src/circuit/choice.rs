@@ -4,9 +4,7 @@
 //! that reads a single choice is known by its set of options, so `key = 3 or key = 4 or …`
 //! becomes one rung, and comparisons propagate as bounds.
 
-use std::num::NonZeroU32;
-
-use super::{Circuit, Gate, Gates};
+use super::{Circuit, Gate};
 
 /// A choice with more options than this gets no such folding.
 const MASK_BITS: usize = u64::BITS as usize;
@@ -55,21 +53,25 @@ impl Subset {
 /// A subset for each of the few nodes that have one.
 #[derive(Clone, Default)]
 pub(super) struct Subsets {
-    /// By node, up to the last that has one: its place in `subsets`, counted from 1.
-    places: Vec<Option<NonZeroU32>>,
+    /// By node, up to the last that has one: its place in `subsets`, counted from 1, or else 0.
+    places: Vec<u32>,
     subsets: Vec<Subset>,
 }
 
 impl Subsets {
+    #[inline(always)]
     fn get(&self, node: usize) -> Option<Subset> {
-        let place = (*self.places.get(node)?)?;
-        Some(self.subsets[place.get() as usize - 1])
+        let places = self.places.as_slice();
+        match node < places.len() && places[node] > 0 {
+            true => Some(self.subsets.as_slice()[places[node] as usize - 1]),
+            false => None,
+        }
     }
 
     fn set(&mut self, node: usize, subset: Subset) {
-        self.places.resize(self.places.len().max(node + 1), None);
+        self.places.resize(self.places.len().max(node + 1), 0);
         self.subsets.push(subset);
-        self.places[node] = NonZeroU32::new(self.subsets.len() as u32);
+        self.places[node] = self.subsets.len() as u32;
     }
 }
 
@@ -134,12 +136,10 @@ impl Circuit {
 
     #[inline]
     pub(super) fn subset(&self, gate: Gate) -> Option<Subset> {
-        let subset = self.subsets.get(gate.node())?;
-        Some(if gate.is_negated() {
-            self.complement(subset)
-        } else {
-            subset
-        })
+        match self.subsets.get(gate.node()) {
+            Some(subset) if gate.is_negated() => Some(self.complement(subset)),
+            other => other,
+        }
     }
 
     fn complement(&self, subset: Subset) -> Subset {
@@ -174,7 +174,7 @@ impl Circuit {
 
     fn union_of_runs(&mut self, subset: Subset) -> Gate {
         let choice = self.choices[subset.choice as usize];
-        let mut outside_runs = Gates::new();
+        let mut outside_runs = Vec::new();
         let mut rest = subset.options;
         while rest != 0 {
             let start = rest.trailing_zeros();
@@ -185,6 +185,6 @@ impl Circuit {
             ));
             rest &= u64::MAX.checked_shl(end).unwrap_or(0);
         }
-        !self.plain_all(outside_runs)
+        !self.plain_all(&mut outside_runs)
     }
 }

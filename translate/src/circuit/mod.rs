@@ -12,8 +12,8 @@ pub use choice::Choice;
 pub use unary::Unary;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
+use crate::literals::{Literal, distinct};
 use choice::{Subset, Subsets};
 use nodes::Nodes;
 
@@ -59,7 +59,12 @@ impl std::ops::Not for Gate {
     }
 }
 
-type Gates = SmallVec<[Gate; 8]>;
+impl Literal for Gate {
+    #[inline(always)]
+    fn code(self) -> u32 {
+        self.0
+    }
+}
 
 /// Node 0 is the constant, and a node comes after its operands.
 #[derive(Clone)]
@@ -69,6 +74,8 @@ pub struct Circuit {
     /// For a node that reads one choice alone: the options under which it is true.
     subsets: Subsets,
     subset_gates: FxHashMap<Subset, Gate>,
+    /// The buffers of [`Circuit::all`].
+    spare: (Vec<Gate>, Vec<(Subset, Gate)>),
 }
 
 impl Circuit {
@@ -78,6 +85,7 @@ impl Circuit {
             choices: Vec::new(),
             subsets: Subsets::default(),
             subset_gates: FxHashMap::default(),
+            spare: Default::default(),
         }
     }
 
@@ -122,37 +130,53 @@ impl Circuit {
     }
 
     fn plain_and(&mut self, left: Gate, right: Gate) -> Gate {
-        let (low, high) = (left.min(right), left.max(right));
-        if low == Gate::TRUE || low == high {
-            return high;
+        let (low, high) = if left.0 < right.0 {
+            (left, right)
+        } else {
+            (right, left)
+        };
+        match low {
+            Gate::TRUE => high,
+            Gate::FALSE => Gate::FALSE,
+            _ if low.0 == high.0 => high,
+            _ if low.0 == high.0 ^ 1 => Gate::FALSE,
+            _ => self.nodes.conjunction(&[low, high]),
         }
-        if low == Gate::FALSE || low == !high {
-            return Gate::FALSE;
-        }
-        self.nodes.conjunction(&[low, high])
     }
 
     pub fn all(&mut self, gates: impl IntoIterator<Item = Gate>) -> Gate {
-        let mut others = Gates::new();
-        let mut subsets: SmallVec<[(Subset, Gate); 8]> = SmallVec::new();
-        for gate in gates {
-            match self.subset(gate) {
-                Some(subset) => subsets.push((subset, gate)),
-                None if gate == Gate::FALSE => return Gate::FALSE,
-                None => others.push(gate),
-            }
-        }
-        subsets.sort_unstable_by_key(|(subset, _)| subset.choice);
-        for same in subsets.chunk_by(|left, right| left.0.choice == right.0.choice) {
-            others.push(match same {
-                &[(_, only)] => only,
-                _ => {
-                    let subsets = same.iter().map(|&(subset, _)| subset);
-                    self.subset_gate(subsets.fold(same[0].0, Subset::intersection))
+        let (mut others, mut subsets) = std::mem::take(&mut self.spare);
+        let conjunction = 'made: {
+            for gate in gates {
+                match (gate, self.subset(gate)) {
+                    (_, Some(subset)) => subsets.push((subset, gate)),
+                    (Gate::FALSE, _) => break 'made Gate::FALSE,
+                    (Gate::TRUE, _) => {}
+                    _ => others.push(gate),
                 }
-            });
-        }
-        self.plain_all(others)
+            }
+            subsets.sort_unstable_by_key(|(subset, _)| subset.choice);
+            let mut rest = subsets.as_slice();
+            while let &[(mut subset, gate), ref later @ ..] = rest {
+                rest = later;
+                while let [(next, _), later @ ..] = rest
+                    && next.choice == subset.choice
+                {
+                    (subset, rest) = (subset.intersection(*next), later);
+                }
+                let is_alone = rest.len() == later.len();
+                others.push(if is_alone {
+                    gate
+                } else {
+                    self.subset_gate(subset)
+                });
+            }
+            self.plain_all(&mut others)
+        };
+        others.clear();
+        subsets.clear();
+        self.spare = (others, subsets);
+        conjunction
     }
 
     /// As [`Circuit::all`], and quicker for the short lists that most are.
@@ -165,17 +189,15 @@ impl Circuit {
         }
     }
 
-    fn plain_all(&mut self, mut gates: Gates) -> Gate {
-        gates.retain(|gate| *gate != Gate::TRUE);
-        gates.sort_unstable();
-        gates.dedup();
-        match gates[..] {
+    fn plain_all(&mut self, gates: &mut [Gate]) -> Gate {
+        let gates = match distinct(gates) {
+            None | Some([Gate::FALSE, ..]) => return Gate::FALSE,
+            Some([Gate::TRUE, others @ ..] | others) => others,
+        };
+        match *gates {
             [] => Gate::TRUE,
             [only] => only,
-            [left, right] => self.plain_and(left, right),
-            [Gate::FALSE, ..] => Gate::FALSE,
-            _ if gates.windows(2).any(|pair| pair[0] == !pair[1]) => Gate::FALSE,
-            _ => self.nodes.conjunction(&gates),
+            _ => self.nodes.conjunction(gates),
         }
     }
 

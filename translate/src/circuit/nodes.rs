@@ -4,9 +4,8 @@
 //! under its newest operand, which is most often a node that was just made.
 
 use std::collections::hash_map::Entry;
-use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::Gate;
 
@@ -49,7 +48,19 @@ impl Nodes {
     }
 
     pub fn operands(&self, node: usize) -> &[Gate] {
-        &self.operands[self.ends[node] as usize..self.ends[node + 1] as usize]
+        let ends = self.ends.as_slice();
+        &self.operands.as_slice()[ends[node] as usize..ends[node + 1] as usize]
+    }
+
+    #[inline]
+    fn has_operands(&self, gate: Gate, operands: &[Gate]) -> bool {
+        let (mut own, mut given) = (self.operands(gate.node()), operands);
+        while let ([first, rest @ ..], [same, others @ ..]) = (own, given)
+            && first.0 == same.0
+        {
+            (own, given) = (rest, others);
+        }
+        matches!((own, given), ([], []))
     }
 
     pub fn input(&mut self) -> Gate {
@@ -63,15 +74,16 @@ impl Nodes {
             operands[operands.len() - 1].node(),
             Gate::of_node(self.len()),
         );
-        let first = self.first_readers[newest];
-        if first == Gate::TRUE {
-            self.first_readers[newest] = fresh;
+        let reader = &mut self.first_readers.as_mut_slice()[newest];
+        let first = *reader;
+        if let Gate::TRUE = first {
+            *reader = fresh;
             return self.push(operands);
         }
-        if self.operands(first.node()) == operands {
+        if self.has_operands(first, operands) {
             return first;
         }
-        let mut key = FxBuildHasher.hash_one(operands) as u32 & FINGERPRINT_MASK;
+        let mut key = fingerprint(operands);
         loop {
             let known = match self.later_readers[newest / BLOCK].entry(key) {
                 Entry::Occupied(known) => *known.get(),
@@ -80,7 +92,7 @@ impl Nodes {
                     return self.push(operands);
                 }
             };
-            if self.operands(known.node()) == operands {
+            if self.has_operands(known, operands) {
                 return known;
             }
             key = key.wrapping_add(1);
@@ -98,6 +110,18 @@ impl Nodes {
         self.first_readers.push(Gate::TRUE);
         Gate::of_node(node)
     }
+}
+
+#[inline]
+fn fingerprint(mut operands: &[Gate]) -> u32 {
+    let mut hash = 0_u64;
+    while let [gate, rest @ ..] = operands {
+        hash = hash
+            .wrapping_add(gate.0 as u64)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        operands = rest;
+    }
+    (hash >> 32) as u32 & FINGERPRINT_MASK
 }
 
 #[cfg(test)]

@@ -35,11 +35,17 @@ impl Circuit {
         for gate in constraints {
             uses[gate.node()] += 1;
         }
-        for node in (1..self.node_count()).rev() {
-            if uses[node] > 0 {
+        let (counts, mut node) = (uses.as_mut_slice(), self.node_count());
+        while node > 1 {
+            node -= 1;
+            let mut operands = if counts[node] > 0 {
                 self.operands(node)
-                    .iter()
-                    .for_each(|operand| uses[operand.node()] += 1);
+            } else {
+                &[]
+            };
+            while let [operand, rest @ ..] = operands {
+                counts[operand.node()] += 1;
+                operands = rest;
             }
         }
         uses
@@ -69,14 +75,22 @@ impl Circuit {
                 images[old.at_least(rung).node()] = new.at_least(rung);
             }
         }
-        let mut constraints = Vec::new();
-        for node in (1..self.node_count()).filter(|&node| uses[node] > 0) {
-            let operands = self
-                .operands(node)
-                .iter()
-                .map(|operand| images[operand.node()].negated_if(operand.is_negated()));
-            if operands.len() > 0 {
-                images[node] = circuit.plain_all(operands.collect());
+        let (mut constraints, mut operands) = (Vec::new(), Vec::new());
+        let (images, mut node) = (images.as_mut_slice(), 0);
+        while node + 1 < uses.len() {
+            node += 1;
+            if uses[node] == 0 {
+                continue;
+            }
+            if let old @ [_, ..] = self.operands(node) {
+                operands.clear();
+                operands.extend_from_slice(old);
+                let mut unmapped = operands.as_mut_slice();
+                while let [operand, rest @ ..] = unmapped {
+                    *operand = images[operand.node()].negated_if(operand.is_negated());
+                    unmapped = rest;
+                }
+                images[node] = circuit.plain_all(&mut operands);
             }
             if let Some(value) = values[node] {
                 constraints.push(images[node].negated_if(!value));

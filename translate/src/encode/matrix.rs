@@ -27,22 +27,27 @@ impl Key {
             .collect()
     }
 
+    #[inline(always)]
     pub fn last(self) -> Atom {
         Atom::new(self.0 as usize % ATOM_CAPACITY)
     }
 
+    #[inline(always)]
     pub fn first(self, arity: usize) -> Atom {
         self.without_last(arity - 1).last()
     }
 
+    #[inline(always)]
     pub fn without_last(self, columns: usize) -> Key {
         Key(self.0 >> (ATOM_BITS * columns))
     }
 
+    #[inline(always)]
     fn only_last(self, columns: usize) -> Key {
         Key(self.0 & ((1 << (ATOM_BITS * columns)) - 1))
     }
 
+    #[inline(always)]
     pub fn followed_by(self, rest: Key, rest_arity: usize) -> Key {
         Key(self.0 << (ATOM_BITS * rest_arity) | rest.0)
     }
@@ -60,15 +65,18 @@ pub struct Matrix {
 impl Matrix {
     /// The keys must ascend.
     pub fn new(arity: usize, entries: impl IntoIterator<Item = (Key, Gate)>) -> Self {
-        let entries: Vec<_> = entries
-            .into_iter()
-            .filter(|entry| entry.1 != Gate::FALSE)
-            .collect();
-        debug_assert!(entries.is_sorted_by(|left, right| left.0 < right.0));
+        let (mut kept, mut least) = (Vec::new(), 0);
+        for (key, gate) in entries {
+            if !matches!(gate, Gate::FALSE) {
+                debug_assert!(key.0 >= least);
+                least = key.0.wrapping_add(1);
+                kept.push((key, gate));
+            }
+        }
         Self {
             arity,
-            is_functional: entries.len() <= 1,
-            entries,
+            is_functional: kept.len() <= 1,
+            entries: kept,
         }
     }
 

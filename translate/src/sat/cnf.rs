@@ -1,5 +1,7 @@
 //! A formula in conjunctive normal form.
 
+use crate::literals::{Literal, distinct};
+
 /// A variable or its negation. Variable 0 is always true, and occurs in no clause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Lit(pub(super) u32);
@@ -38,6 +40,13 @@ impl Lit {
         } else {
             self.variable() as isize
         }
+    }
+}
+
+impl Literal for Lit {
+    #[inline(always)]
+    fn code(self) -> u32 {
+        self.0
     }
 }
 
@@ -106,19 +115,22 @@ impl Cnf {
     }
 
     /// Drops false and repeated literals, and a clause that always holds.
-    pub fn add(&mut self, clause: &mut Vec<Lit>) {
-        clause.retain(|&lit| lit != Lit::FALSE);
-        clause.sort_unstable();
-        clause.dedup();
-        if clause.first() != Some(&Lit::TRUE) && clause.windows(2).all(|pair| pair[0] != !pair[1]) {
-            self.lits.extend_from_slice(clause);
-            self.ends.push(self.lits.len());
+    pub fn add(&mut self, clause: &mut [Lit]) {
+        match distinct(clause) {
+            None | Some([Lit::TRUE, ..]) => {}
+            Some([Lit::FALSE, lits @ ..] | lits) => {
+                self.lits.extend_from_slice(lits);
+                self.ends.push(self.lits.len());
+            }
         }
     }
 
     pub fn clauses(&self) -> impl ExactSizeIterator<Item = &[Lit]> {
-        (0..self.ends.len()).map(|index| {
-            &self.lits[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+        let (lits, mut start) = (self.lits.as_slice(), 0);
+        (self.ends.iter()).map(move |&end| {
+            let clause = &lits[start..end];
+            start = end;
+            clause
         })
     }
 }

@@ -63,7 +63,7 @@ impl Engine {
             level_starts: Vec::new(),
             propagated: 0,
             undone: 0,
-            implied: implied.into(),
+            implied,
             implied_starts,
             arena: Vec::new(),
             watches: vec![Vec::new(); lits],
@@ -284,21 +284,30 @@ impl Engine {
 }
 
 /// What each literal implies through clauses of two literals.
-fn implications(cnf: &Cnf, lits: usize) -> (Vec<Lit>, Vec<u32>) {
-    let pairs = || {
-        cnf.clauses()
-            .filter(|clause| clause.len() == 2)
-            .flat_map(|clause| [(!clause[0], clause[1]), (!clause[1], clause[0])])
-    };
+fn implications(cnf: &Cnf, lits: usize) -> (Box<[Lit]>, Vec<u32>) {
+    let mut pairs = Vec::new();
     let mut starts = vec![0_u32; lits + 1];
-    pairs().for_each(|(premise, _)| starts[premise.index()] += 1);
-    for lit in 1..=lits {
-        starts[lit] += starts[lit - 1];
+    let places = starts.as_mut_slice();
+    for clause in cnf.clauses() {
+        if let [first, second] = *clause {
+            places[(!first).index()] += 1;
+            places[(!second).index()] += 1;
+            pairs.push([first, second]);
+        }
     }
-    let mut implied = vec![Lit::TRUE; starts[lits] as usize];
-    for (premise, conclusion) in pairs() {
-        starts[premise.index()] -= 1;
-        implied[starts[premise.index()] as usize] = conclusion;
+    let mut lit = 0;
+    while lit < lits {
+        places[lit + 1] += places[lit];
+        lit += 1;
+    }
+    let mut implied: Box<[Lit]> = vec![Lit::TRUE; places[lits] as usize].into();
+    let mut pairs = pairs.as_slice();
+    while let &[[first, second], ref rest @ ..] = pairs {
+        places[(!first).index()] -= 1;
+        implied[places[(!first).index()] as usize] = second;
+        places[(!second).index()] -= 1;
+        implied[places[(!second).index()] as usize] = first;
+        pairs = rest;
     }
     (implied, starts)
 }

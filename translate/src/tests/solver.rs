@@ -68,9 +68,11 @@ fn pigeonhole(holes: usize) -> Cnf {
     let mut cnf = Cnf::with_variables(holes * (holes + 1));
     let sits = |pigeon: usize, hole: usize| Lit::positive(1 + pigeon * holes + hole);
     for pigeon in 0..=holes {
-        cnf.add(&mut (0..holes).map(|hole| sits(pigeon, hole)).collect());
+        cnf.add(&mut Vec::from_iter(
+            (0..holes).map(|hole| sits(pigeon, hole)),
+        ));
         for (other, hole) in (0..pigeon).flat_map(|own| (0..holes).map(move |hole| (own, hole))) {
-            cnf.add(&mut vec![!sits(pigeon, hole), !sits(other, hole)]);
+            cnf.add(&mut [!sits(pigeon, hole), !sits(other, hole)]);
         }
     }
     cnf

@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, NodeId};
+use super::graph::{Graph, Node, NodeId};
 use super::op::{Fold, Logic, Measure, Op, Orderings};
 
 /// A shared formula is split once for each use, so the splitting needs a bound.
@@ -148,7 +148,14 @@ impl Lifting<'_> {
             return Some(other);
         }
         let pairs = self.set(other)?;
-        Some(self.graph.word(Op::Loops, &[pairs]))
+        Some(match self.graph[pairs] {
+            Node {
+                op: Op::Closure,
+                operands: [step, ..],
+                ..
+            } => self.graph.word(Op::Cycles, &[step]),
+            _ => self.graph.word(Op::Loops, &[pairs]),
+        })
     }
 
     fn measure(&mut self, int: NodeId) -> Option<(Measure, NodeId)> {

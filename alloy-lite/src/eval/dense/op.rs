@@ -90,6 +90,8 @@ pub(super) enum Op {
     Reach,
     /// The atoms that pairs relate to themselves.
     Loops,
+    /// The atoms on the cycles of pairs.
+    Cycles,
     /// The atoms that pairs relate to two atoms or more.
     Forks,
 

@@ -53,6 +53,29 @@ pub(super) fn reach(pairs: &Pairs, from: u64) -> u64 {
     reached
 }
 
+#[inline(always)]
+pub(super) fn loops(pairs: &Pairs) -> u64 {
+    filter!(atom, pairs[0], pairs[1 + atom] >> atom & 1 == 1)
+}
+
+/// The atoms that reach themselves.
+#[inline(never)]
+pub(super) fn cycles(step: &Pairs) -> u64 {
+    let (mut entered, mut entered_twice) = (0, 0);
+    for_each!(atom, step[0], {
+        entered_twice |= entered & step[1 + atom];
+        entered |= step[1 + atom];
+    });
+    // A path from outside a cycle enters one of its atoms a second time. So a forest, which is
+    // what most structures are, is known without its closure.
+    if entered_twice == 0 && reach(step, step[0] & !entered) == entered {
+        return 0;
+    }
+    let mut closure = [0; 65];
+    close(&mut closure, step);
+    loops(&closure)
+}
+
 /// The atoms that may start a tuple once two relations are combined.
 #[inline(always)]
 pub(super) fn possible_heads(logic: Logic, left: u64, right: u64) -> u64 {
