@@ -276,3 +276,25 @@ fn a_generic_parameter_has_its_default_or_may_be_a_probe() {
         .exits(1)
         .says("twice");
 }
+
+#[test]
+fn the_derives_options_can_be_given_without_editing_the_file() {
+    let folder = list();
+    let code = "struct Row<const N: usize> { len: u32, xs: [core::mem::MaybeUninit<u8>; N] }
+        fn f(row: &Row<2>) { assert!(row.len <= 2) }";
+    folder.write("f.rs", code);
+    let check = |flag: &str| {
+        folder.run(&format!(
+            "smallscope check --source f.rs --method f --scope 3 {flag}"
+        ))
+    };
+    check("").exits(2).says("f.rs:1:44").says("--relational");
+    let passed = check("--json --relational 'Row.xs=unsafe(live = prefix(len))'");
+    assert_eq!(passed.exits(0).object()["inputs"], 1 + 3 + 9);
+    check("--relational Row.ys=skip")
+        .exits(2)
+        .says("names no type");
+    check("--relational Row.xs=skips")
+        .exits(2)
+        .says("`--relational` for `Row`: expected one of");
+}

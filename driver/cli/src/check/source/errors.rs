@@ -6,7 +6,9 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 
 use super::generate::Addition;
 
-const FIELD_HELP: &str = "to leave a field out, mark it `#[cfg_attr(test, relational(skip))]`";
+const FIELD_HELP: &str = "to leave a field out, mark it `#[cfg_attr(test, relational(skip))]`, or add `--relational Type.field=skip`";
+const SLOTS_HELP: &str = "say which slots hold a value, as in `--relational 'Type.field=unsafe(live = prefix(len))'`; \
+    the other forms are `ring(start, len)`, `each(|this, slot| …)` and `when(|this| …)`";
 const BOUND_HELP: &str =
     "add the bound to the type that has this field, as in `struct Outer<T: Ord>`";
 const TYPE_HELP: &str = "docs/types.md lists the types that can be checked; a function beside this one can convert them";
@@ -71,6 +73,7 @@ impl Addition {
             {
                 BOUND_HELP
             }
+            _ if quoted.contains("MaybeUninit") => SLOTS_HELP,
             _ => FIELD_HELP,
         };
         match self

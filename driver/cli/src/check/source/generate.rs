@@ -9,9 +9,12 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Field, Item, LitStr, Meta, Token, Type, parse_quote};
+use syn::{
+    Attribute, Data, DeriveInput, Field, Fields, Item, LitStr, Meta, Token, Type, parse_quote,
+};
 
 use super::items::{Module, Program, folder_of, words};
 use super::method::Method;
@@ -43,14 +46,22 @@ struct Copier<'p> {
     /// For each file, an offset and what to put there.
     insertions: Vec<Vec<(usize, String)>>,
     additions: Vec<Addition>,
+    /// Those of `--relational` whose type or field has not been met yet.
+    options: Vec<&'p (String, String)>,
 }
 
-pub fn copy(program: &Program, method: &Method, folder: &Path) -> Result<Copy, Failure> {
+pub fn copy(
+    program: &Program,
+    method: &Method,
+    options: &[(String, String)],
+    folder: &Path,
+) -> Result<Copy, Failure> {
     let mut copier = Copier {
         program,
         folder,
         insertions: vec![Vec::new(); program.files.len()],
         additions: Vec::new(),
+        options: options.iter().collect(),
     };
     let named = |written| declarations(program, method.module, written);
     let (mut seen, mut pending) = (
@@ -63,6 +74,11 @@ pub fn copy(program: &Program, method: &Method, folder: &Path) -> Result<Copy, F
                 pending.extend(declarations(program, module, &written));
             }
         }
+    }
+    if let Some((name, _)) = copier.options.first() {
+        return Err(Failure::new(format!(
+            "`--relational {name}=…` names no type that the function reaches, and no `Type.field` or `Variant.field` of one"
+        )));
     }
     let place = program.place(method.module.file, method.span);
     copier.add(method.module, &method.code, place, Vec::new())?;
@@ -86,9 +102,12 @@ impl Copier<'_> {
                 .iter_mut()
                 .for_each(|variant| unwrap_options(&mut variant.attrs));
         }
-        for field in fields_of(&mut input.data) {
+        let name = input.ident.unraw().to_string();
+        self.add_options(&name, &mut input.attrs)?;
+        for (name, field) in fields_of(&name, &mut input.data) {
             unwrap_options(&mut field.attrs);
-            let is_skip = |option: &syn::Attribute| {
+            self.add_options(&name, &mut field.attrs)?;
+            let is_skip = |option: &Attribute| {
                 option.path().is_ident("relational") && words(option).contains("skip")
             };
             if !field.attrs.iter().any(is_skip) {
@@ -96,7 +115,11 @@ impl Copier<'_> {
             }
         }
         let code = smallscope_codegen::relational(&input, &parse_quote!(::smallscope_runtime))
-            .map_err(|error| program.refuse(module.file, error.span(), error))?;
+            .map_err(|error| match error.span().join(input.ident.span()) {
+                Some(_) => program.refuse(module.file, error.span(), error),
+                // It lies in no file.
+                None => Failure::new(format!("`--relational` for `{name}`: {error}")),
+            })?;
         let place = |span| program.place(module.file, span);
         let fields = held
             .iter()
@@ -107,6 +130,20 @@ impl Copier<'_> {
             .type_params()
             .filter_map(|parameter| Some(parameter.default.as_ref()?.1.clone()));
         Ok(held.into_iter().chain(defaults).collect())
+    }
+
+    fn add_options(&mut self, name: &str, attributes: &mut Vec<Attribute>) -> Result<(), Failure> {
+        for (_, text) in self.options.iter().filter(|(own, _)| own == name) {
+            let options: TokenStream = text.parse().map_err(|_| {
+                Failure::new(format!(
+                    "`--relational {name}=…` has a bracket or a quote that is not closed"
+                ))
+            })?;
+
+            attributes.push(parse_quote!(#[relational(#options)]));
+        }
+        self.options.retain(|(own, _)| own != name);
+        Ok(())
     }
 
     fn add(
@@ -191,20 +228,28 @@ fn adapt(tokens: TokenStream, folder: &Path, insertions: &mut Vec<(usize, String
     }
 }
 
-fn fields_of(data: &mut Data) -> Vec<&mut Field> {
+/// Each with its name, such as `Node.next`, `Pair.0` or, in an enum, `Variant.field`.
+fn fields_of<'d>(name: &str, data: &'d mut Data) -> Vec<(String, &'d mut Field)> {
+    let named = |owner: String, fields: &'d mut Fields| {
+        fields.iter_mut().enumerate().map(move |(position, field)| {
+            let own = field
+                .ident
+                .as_ref()
+                .map_or(position.to_string(), |own| own.unraw().to_string());
+            (format!("{owner}.{own}"), field)
+        })
+    };
     match data {
-        Data::Struct(data) => data.fields.iter_mut().collect(),
-        Data::Enum(data) => data
-            .variants
-            .iter_mut()
-            .flat_map(|variant| &mut variant.fields)
+        Data::Struct(data) => named(name.to_owned(), &mut data.fields).collect(),
+        Data::Enum(data) => (data.variants.iter_mut())
+            .flat_map(|variant| named(variant.ident.unraw().to_string(), &mut variant.fields))
             .collect(),
         Data::Union(_) => Vec::new(),
     }
 }
 
 /// Makes `#[cfg_attr(test, relational(…))]`, which rustc leaves out, count for the generator.
-fn unwrap_options(attributes: &mut Vec<syn::Attribute>) {
+fn unwrap_options(attributes: &mut Vec<Attribute>) {
     let conditional = attributes
         .iter()
         .filter(|attribute| attribute.path().is_ident("cfg_attr"));

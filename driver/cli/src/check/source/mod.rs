@@ -61,6 +61,10 @@ pub struct Args {
     /// smallscope::probe [default: as its type declares, or else i32]
     #[arg(long, value_name = "NAME=TYPE", value_parser = assignment::<String>)]
     generic: Vec<(String, String)>,
+    /// The derive's options for a type or a field, as if the file had them, such as
+    /// `ArrayVec.xs=unsafe(live = prefix(len))` or `Cache.hits=skip`
+    #[arg(long, value_name = "NAME=OPTIONS", value_parser = assignment::<String>)]
+    relational: Vec<(String, String)>,
     /// The scope of one type or collection, such as `Node=3`
     #[arg(long, value_name = "NAME=N", value_parser = assignment::<usize>)]
     scope_of: Vec<(String, usize)>,
@@ -165,7 +169,7 @@ impl Args {
         };
         let program = Program::read(path, compiler.cfg()?)?;
         let method = method::find(&program, name, &self.generic)?;
-        let copy = generate::copy(&program, &method, folder.path())?;
+        let copy = generate::copy(&program, &method, &self.relational, folder.path())?;
         let _progress = Progress::start("compiling");
         let edition = self.edition.as_deref().or_else(|| rustc::edition_of(path));
         let library = compiler.compile(&copy, edition)?;
@@ -173,7 +177,8 @@ impl Args {
             meter.measure_library(&library, program.files.iter().map(|file| &*file.path))?;
         }
         let texts = program.files.iter().map(|file| file.text.as_str());
-        let code = fingerprint(texts.chain(edition));
+        let flags = format!("{:?}", (&self.generic, &self.relational, &self.cfg));
+        let code = fingerprint(texts.chain(edition).chain([&*flags]));
         Ok((load::check(name, &library)?, code))
     }
 
@@ -214,6 +219,7 @@ fn replay(all: &super::Args, path: &Path) -> String {
         ("--pre", args.pre.clone()),
         ("--post", args.post.clone()),
         ("--generic", assignments(&args.generic)),
+        ("--relational", assignments(&args.relational)),
         ("--scope-of", assignments(&args.scope_of)),
         ("--values", assignments(&args.values)),
         ("--edition", Vec::from_iter(args.edition.clone())),
