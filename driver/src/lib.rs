@@ -10,6 +10,7 @@
 
 mod check;
 mod contract;
+pub mod deriving;
 mod emit;
 mod explain;
 mod harness;

@@ -5,7 +5,7 @@ use syn::{Error, parse_macro_input, parse_quote};
 
 /// Lets smallscope generate a struct or enum as an input, and read it back.
 ///
-/// `#[relational(…)]` takes these options:
+/// `smallscope::deriving` has examples and corners. `#[relational(…)]` takes these options:
 ///
 /// | On | Option | Meaning |
 /// |---|---|---|

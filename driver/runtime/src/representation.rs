@@ -7,6 +7,9 @@ use crate::{
 use std::collections::VecDeque;
 
 /// How an input's values are laid out. Code can tell these apart, though the contents are equal.
+///
+/// The scope stage builds each input in the usual way. The later stages also try each other way that
+/// makes a difference, one at a time. A counterexample, its saved input and its emitted test keep theirs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Representation {

@@ -25,6 +25,29 @@ impl Check {
     /// # Ok::<(), smallscope::Error>(())
     /// ```
     ///
+    /// Each field gets each fault that its type allows, once for each call, in an object that is the
+    /// same on every run. Inputs nest at most 1,024 deep.
+    ///
+    /// | Field | Faults |
+    /// |---|---|
+    /// | An integer, `char`, `bool` or enum without data | Becomes the next or the previous value |
+    /// | A string | Grows by one character |
+    /// | A raw pointer, `Rc`, `Weak` or index | Leads to another object |
+    /// | An `Option`, a pointer that may be null | Is emptied |
+    /// | A collection | One item is changed, removed or repeated; two are swapped |
+    ///
+    /// The spec notices a corrupted input if a precondition fails, and a corrupted output if a
+    /// postcondition does. The code notices if the function panics when it is called on that state;
+    /// a crash or a hang is counted apart. The state is built in a child process and never dropped,
+    /// so with `in_process` only the spec is measured. A cycle can make the function loop, so set
+    /// `hang_after` low. A missed input is another valid one. A missed output is a wrong result
+    /// that the spec accepts, unless it means to leave that choice open.
+    ///
+    /// The report's JSON gains `injection`: the counts `faults`, `by_spec`, `by_code`, `by_both` and
+    /// `crashes`; `is_compared`, which is false if only the spec was measured; `unrepeated_calls`,
+    /// whose output was no input for a second call; and `fields`, with the same counts for each
+    /// `side` and `field`, and the first fault that the spec `missed`.
+    ///
     /// # Errors
     /// If the spec is wrong, there is no input, or one does not meet the precondition.
     pub fn inject_faults(

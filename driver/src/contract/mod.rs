@@ -43,6 +43,38 @@ const CORRUPTING: [&str; 6] = [
 /// contract().post("sorts").call(&mut items, |items| items.sort());
 /// contract().invariant("sorted").assert(&items);
 /// ```
+///
+/// What a check assumes, a contract asserts. The arguments are one reference, or a tuple of up to
+/// eight parameters such as a check takes. The result cannot borrow from them: copy it in the
+/// closure. Objects keep their identity across the call. A panic is a failure, and so are a double
+/// free and a pointer to what the call freed. Of a state with more than 100 objects, a report draws
+/// at most 16; its JSON has them all.
+///
+/// To use one in a debug build, make smallscope a dependency, give the spec as
+/// `spec_text(name, include_str!(…))`, and assert under `cfg!(debug_assertions)`. The library then
+/// wraps the program's [allocator](crate::Allocator), which `call` needs for any type with pointers.
+/// `assert` also works with `default-features = false`.
+///
+/// # Limits
+///
+/// - The call runs in your process, so a hang or a crash is not survived, and leaks are not looked for.
+/// - A type with raw pointers must [promise](crate::deriving#promising-valid-pointers) that they are valid.
+/// - After a failure the test unwinds and drops the broken structure. If its `Drop` then crashes,
+///   run the test with `--nocapture` to see the report.
+/// - [`regressions`](Self::regressions) saves no input that fails the precondition, or that has
+///   more than 1,024 objects.
+///
+/// # Cost
+///
+/// Depth costs no stack, and memory is linear in the structure, unless the spec itself builds a large
+/// relation such as `{ a, b: Node | a.key < b.key }`. For n objects:
+///
+/// | Form | Time | Why |
+/// |---|---|---|
+/// | `all n: Node \| n.next.prev = n` | n log n | A join is a search in sorted tuples |
+/// | `no n: Node \| n in n.^next` | n log n | All cycles are found in one pass |
+/// | `all disj a, b: Node \| a.key != b.key` | n log n | One side of the comparison is sorted, and the other looked up |
+/// | `all n: Node \| … n.*child …` | The sum of the closures' sizes | On a chain that is n², so compare neighbours instead |
 pub struct Contract {
     name: String,
     parameters: Vec<String>,
