@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Installs smallscope as users do, and tries it outside the checkout.
 
-git         `cargo install --git` of the last commit, and the tutorial on a clone of it
+git         `cargo install --git` of the last commit, and the guides on a clone of it
 archives    the same from the `cargo package` archives of the working tree
 build-time  the CPU time that the library adds to a cold `cargo test`, beside proptest's
 """
@@ -23,6 +23,8 @@ ROOT = Path(__file__).resolve().parent.parent
 # Shared by the steps, so that each dependency is compiled once.
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve() / "packaging"
 BLOCK = re.compile(r"(.*?)^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+# Each is followed up to its first block that is marked `ignore`.
+GUIDES = ("first-check", "invariant", "unsafe-collection", "sequences")
 CHECK = (
     "check --source list.rs --method List::insert --spec list.als"
     " --invariant sorted --post added --scope 3 --keep-going"
@@ -67,11 +69,12 @@ def try_binary(work: Path) -> None:
             sys.exit(f"{output}\nexpected {inputs} inputs")
 
 
-def follow_tutorial(work: Path, checkout: Path) -> None:
+def follow_guide(name: str, work: Path, checkout: Path) -> None:
     """Does with each block what the prose before it says. A `text` block is expected output."""
     folder, output = work, ""
     comparisons: list[tuple[str, str]] = []
-    for prose, language, block in BLOCK.findall((ROOT / "docs/tutorial.md").read_text("utf-8")):
+    steps = (ROOT / f"docs/{name}.md").read_text("utf-8").partition("```rust,ignore")[0]
+    for prose, language, block in BLOCK.findall(steps):
         words = " ".join(prose.split())
         if language == "sh":
             lines = run(
@@ -95,19 +98,21 @@ def follow_tutorial(work: Path, checkout: Path) -> None:
         else:
             sys.exit(f"what is to be done with the block after this?\n{prose}")
     wrong = [
-        f"{real}\n\nthe tutorial shows:\n{shown}"
+        f"{real}\n\n{name} shows:\n{shown}"
         for shown, real in comparisons
         if shown not in real
     ]
     if wrong or not comparisons:
-        sys.exit("\n".join(wrong) or "the tutorial shows no output")
+        sys.exit("\n".join(wrong) or f"{name} shows no output")
 
 
 def try_installation(work: Path, sources: Path) -> None:
     """The binary must do without the sources that it was built from."""
     hidden = sources.rename(work / "hidden")
     try_binary(work)
-    follow_tutorial(work, hidden.rename(sources))
+    hidden.rename(sources)
+    for name in GUIDES:
+        follow_guide(name, work, sources)
 
 
 def from_git(work: Path) -> None:

@@ -208,6 +208,6 @@ fn the_picture_in_the_docs_is_fresh() {
     let committed = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
     assert!(
         committed == svg(&saved(RED_BLACK), 1),
-        "docs/reports.md has the command that makes it anew"
+        "docs/cli.md has the command that makes it anew"
     );
 }
