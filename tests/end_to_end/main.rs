@@ -5,6 +5,7 @@ mod cargo;
 mod coverage;
 mod interrupts;
 mod memory;
+mod patterns;
 mod regressions;
 mod shards;
 mod source;

@@ -17,6 +17,7 @@ mod tree;
 mod worker;
 
 use alloy_lite::words::count;
+use smallscope_plan::patterns::has_patterns;
 use smallscope_plan::settings::{MAX_VALUES, Settings};
 use smallscope_plan::{Error, Mode, operation_names};
 use smallscope_report::regressions::Saved;
@@ -144,6 +145,11 @@ impl<'a> SequenceCheck<'a> {
         if operation_names(&schema).is_empty() {
             return Err(Error::new(
                 "the type of a call must be an enum, with a variant for each operation",
+            ));
+        }
+        if has_patterns(&schema) && !task.sequencing.purposes.is_empty() {
+            return Err(Error::new(
+                "`purpose` cannot look ahead through calls that have a `Key` or a `Token`; use an integer",
             ));
         }
         for instance in &task.subject.elements {

@@ -1,10 +1,12 @@
 //! Making a walk that failed shorter and simpler.
 
 use smallscope_plan::operation_of;
+
 use smallscope_runtime::Heap;
 
 use super::calls::joined;
 use super::run::Run;
+use super::worker::placing::normalized;
 use super::worker::protocol::Failed;
 use crate::explain::sequence_schema;
 use crate::sampling::Shrinker;
@@ -63,7 +65,9 @@ fn drop_a_call(run: &mut Run, failed: &mut Failed) -> Result<bool, Stop> {
         }
     }
     for candidate in candidates {
-        let own = run.attempt(candidate.into_iter().cloned().collect(), run.mode())?;
+        // A listed call has the same tokens as any other.
+        let whole = normalized(&model.plan.schema, candidate);
+        let own = run.attempt_whole(&whole, run.mode())?;
         if take_if_no_longer(own, failed) {
             return Ok(true);
         }

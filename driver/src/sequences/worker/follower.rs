@@ -1,6 +1,7 @@
 //! Giving one object its calls, and following them in the spec.
 
 use smallscope_plan::Error;
+use smallscope_plan::patterns::normalize;
 use smallscope_runtime::probe::run::{Calls, Probed};
 use smallscope_runtime::{Fault, Heap};
 
@@ -9,7 +10,9 @@ use super::super::oracle::{Belief, Lookahead, Oracle};
 use super::super::symmetry::{Symmetry, Unnoticed};
 use super::super::tree::Choice;
 use super::Runner;
+use super::placing::{Placer, normalized};
 use super::protocol::Failed;
+use crate::explain::sequence_schema;
 use crate::heaps::is_same_input;
 use crate::stop::Stop;
 use crate::subject::{Called, Incident, Object, Variation};
@@ -54,6 +57,7 @@ pub(super) struct Follower<'a> {
     pub oracle: Oracle<'a>,
     symmetry: Symmetry<'a>,
     lookahead: Lookahead,
+    placer: Option<Placer<'a>>,
     /// The calls that were begun on this object.
     pub calls: Vec<Call>,
     /// The first `returned` are what those calls returned.
@@ -98,6 +102,7 @@ impl<'a> Follower<'a> {
             oracle: model.oracle(runner.calls, runner.interrupt),
             symmetry: Symmetry::new(&model.plan.schema, &model.renamings),
             lookahead: Lookahead::default(),
+            placer: Placer::new(&model.plan.schema, runner.calls),
             calls: Vec::new(),
             outputs: Vec::new(),
             returned: 0,
@@ -125,8 +130,11 @@ impl<'a> Follower<'a> {
     /// Makes a new object, and gives it calls that have passed before.
     pub fn start(&mut self, choices: &[Choice]) -> Result<(), End> {
         self.begin(Variation::default())?;
-        for choice in choices {
-            let call = self.placements(Call::new(choice.call()))[choice.placement()];
+        let calls = match &mut self.placer {
+            Some(placer) => placer.prefix(&mut self.oracle.calls, choices),
+            None => Vec::from_iter(choices.iter().map(|choice| Call::new(choice.call()))),
+        };
+        for call in calls {
             if self.offer(call, true)? != Answer::Enabled {
                 return Err(End::Strayed);
             }
@@ -163,9 +171,12 @@ impl<'a> Follower<'a> {
         &mut *self.objects[self.variation.element]
     }
 
-    /// The calls that a listed one stands for, after those so far.
+    /// The calls that a listed one stands for, after those that the object was started with.
     pub fn placements(&mut self, listed: Call) -> Vec<Call> {
-        vec![listed]
+        match &mut self.placer {
+            Some(placer) => placer.placements(&mut self.oracle.calls, listed),
+            None => vec![listed],
+        }
     }
 
     /// Whether the scope's renamings and purposes leave this call to be tried next.
@@ -235,12 +246,16 @@ impl<'a> Follower<'a> {
     }
 
     fn is_skipped(&self) -> bool {
-        let (schema, calls) = (&self.oracle.plan.schema, &self.oracle.calls);
-        self.runner.skipped.iter().any(|saved| {
-            let mut pairs = saved.iter().zip(&self.calls);
-            saved.len() == self.calls.len()
-                && pairs.all(|(saved, &own)| is_same_input(schema, saved, calls.heap(own)))
-        })
+        let schema = &self.oracle.plan.schema;
+        let is_same = |saved: &Vec<Heap>| match self.placer {
+            Some(_) => {
+                let [saved, own] = [normalized(schema, saved), normalized(schema, self.heaps())];
+                is_same_input(&sequence_schema(schema), &saved, &own)
+            }
+            None => (saved.iter().zip(self.heaps()))
+                .all(|(saved, own)| is_same_input(schema, saved, own)),
+        };
+        (self.runner.skipped.iter()).any(|saved| saved.len() == self.calls.len() && is_same(saved))
     }
 
     /// Judges the output of the call that has just returned.
@@ -255,6 +270,15 @@ impl<'a> Follower<'a> {
             let next = self.oracle.next(self.belief, call, output)?;
             self.belief = next.ok_or(End::Failed(None))?;
         }
+        // The renamings are those of the listed calls.
+        let call = match self.placer {
+            Some(_) if is_renamed => {
+                let mut listed = self.oracle.calls.heap(call).clone();
+                normalize(&self.oracle.plan.schema, &mut listed);
+                self.oracle.calls.add(&listed)
+            }
+            _ => call,
+        };
         if is_renamed && self.oracle.calls.is_in_scope(call) {
             let outputs = &self.oracle.outputs;
             self.unnoticed = self.symmetry.after(self.unnoticed, call, output, outputs);

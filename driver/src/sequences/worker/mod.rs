@@ -1,6 +1,7 @@
 //! A worker's side: it runs each sequence on a new object, and judges it.
 
 mod follower;
+pub(super) mod placing;
 pub(super) mod protocol;
 mod walker;
 

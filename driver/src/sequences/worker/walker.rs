@@ -1,11 +1,13 @@
 //! Choosing the calls of a random walk.
 
 use smallscope_plan::operation_names;
+use smallscope_plan::patterns::{has_patterns, keys};
 
 use super::super::Model;
 use super::super::calls::Call;
 use super::Runner;
 use super::follower::{Answer, End, Follower};
+use super::placing::filled;
 use crate::sampling::{Ceilings, Generator, Growth, random_for};
 
 /// A default walk ends once the states of the spec that fit it have this many tuples.
@@ -25,8 +27,18 @@ pub(super) struct Walker<'a> {
     argument_size: usize,
     length: usize,
     heaviest_belief: usize,
+    /// `None` if no call has a key or a token.
+    drift: Option<Drift>,
     pub has_met_an_assumption: bool,
     pub has_met_a_known_failure: bool,
+}
+
+/// Where the keys of a walk lie: in a window, which may move up or down with each call.
+struct Drift {
+    width: usize,
+    step: isize,
+    /// How many tokens were given out.
+    tokens: usize,
 }
 
 impl<'a> Walker<'a> {
@@ -41,8 +53,14 @@ impl<'a> Walker<'a> {
         let mut generator = Generator::new(growth, ceilings, random_for(task.options.seed, number));
         let weights = [&[1][..], &[1, 1, 1, 4], &[0, 1, 4, 16]][generator.below(3)];
         let operations = operation_names(&model.plan.schema).into_iter();
+        let drift = has_patterns(&model.plan.schema).then(|| Drift {
+            width: [1, 4, 16, length, 4 * length][generator.below(5)],
+            step: [0, 0, 1, -1][generator.below(4)],
+            tokens: 0,
+        });
         Self {
             model,
+            drift,
             weights: Vec::from_iter(operations.map(|_| weights[generator.below(weights.len())])),
             novelty: [0, 1, 4, 4][generator.below(4)] * usize::from(growth.is_tree_shaped()),
             argument_size: 1 + generator.below(length.min(LARGEST_ARGUMENT)),
@@ -95,6 +113,7 @@ impl<'a> Walker<'a> {
 
     /// Whether the call was begun. The walk passes over one that `assume!` rules out.
     fn offer(&mut self, follower: &mut Follower, call: Call) -> Result<bool, End> {
+        let call = self.placed(follower, call);
         match follower.offer(call, true) {
             Ok(answer) => {
                 self.has_met_a_known_failure |= matches!(answer, Answer::Known(_));
@@ -107,6 +126,27 @@ impl<'a> Walker<'a> {
             }
             Err(end) => Err(end),
         }
+    }
+
+    /// With random keys in the order that `template` has, and with new tokens.
+    fn placed(&mut self, follower: &mut Follower, template: Call) -> Call {
+        let Some(drift) = &mut self.drift else {
+            return template;
+        };
+        let (schema, template) = (
+            &self.model.plan.schema,
+            follower.oracle.calls.heap(template),
+        );
+        let start = if drift.step < 0 { self.length } else { 0 };
+        let start = start.saturating_add_signed(drift.step * follower.calls.len() as isize);
+        let draws = keys(schema, template)
+            .into_iter()
+            .map(|_| self.generator.below(drift.width));
+        let mut keys = Vec::from_iter(draws);
+        keys.sort_unstable();
+        (keys.iter_mut().zip(start..)).for_each(|(key, least)| *key += least);
+        let call = filled(schema, template, &keys, &mut drift.tokens);
+        follower.oracle.calls.add(&call)
     }
 
     /// By their weights. One of weight 0 is taken only when no other is left.

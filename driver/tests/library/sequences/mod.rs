@@ -3,6 +3,7 @@
 mod conformance;
 mod faults;
 mod guards;
+mod patterns;
 mod probes;
 mod refusals;
 mod selection;
