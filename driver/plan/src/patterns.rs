@@ -49,15 +49,20 @@ struct Place {
     int: i128,
 }
 
-/// Depth first from the root, which does not depend on how the objects are numbered.
+/// Depth first from the root, which does not depend on how the objects are numbered. What the root
+/// does not reach comes last.
 fn places(schema: &Schema, heap: &Heap) -> Vec<Place> {
     let mut places = Vec::new();
     if !has_patterns(schema) {
         return places;
     }
     let mut is_entered = vec![false; heap.object_count()];
-    let mut pending = vec![(ObjectId::ROOT, 0, 0)];
+    let mut pending = Vec::from_iter(heap.objects().map(|object| (object, 0, 0)));
+    pending.reverse();
     while let Some((object, field, index)) = pending.pop() {
+        if (field, index) == (0, 0) && std::mem::replace(&mut is_entered[object.index()], true) {
+            continue;
+        }
         let Some(declared) = schema.sig(heap.sig(object)).fields.get(field) else {
             continue;
         };
@@ -69,9 +74,7 @@ fn places(schema: &Schema, heap: &Heap) -> Vec<Place> {
         let key = declared.shape.key().filter(|_| index % 2 == 0);
         let target = key.unwrap_or(&declared.shape).target;
         match item {
-            Value::Object(part) if !std::mem::replace(&mut is_entered[part.index()], true) => {
-                pending.push((part, 0, 0));
-            }
+            Value::Object(part) => pending.push((part, 0, 0)),
             Value::Int(int) if target.is_relative() => places.push(Place {
                 object,
                 field,

@@ -46,13 +46,26 @@ impl<'a> Generator<'a> {
     /// An input in which some parameter has about `size` objects and items. `None` if it came to
     /// have more objects than the user allows.
     pub fn input(&mut self, size: usize) -> Option<&Heap> {
-        self.part(size, size)
+        self.part(SigId::CALL, size, size)
     }
 
-    /// Likewise, with the values that an input of size `scale` would have.
-    pub(super) fn part(&mut self, size: usize, scale: usize) -> Option<&Heap> {
+    /// From now on, whether each integer that may be is one of the first few.
+    pub(super) fn keep_numbers_small(&mut self, is_small: bool) {
+        self.scalars.is_small = is_small;
+    }
+
+    /// Likewise, with the values that an input of size `scale` would have. Unless `sig` is the call,
+    /// the heap has no arguments, and its next object is of that type or variant.
+    pub(super) fn part(&mut self, sig: SigId, size: usize, scale: usize) -> Option<&Heap> {
         let (growth, schema) = (self.growth, self.growth.schema);
         self.begin(size.max(scale));
+        if sig != SigId::CALL {
+            growth.fewest(sig)?;
+            self.object(sig, size, 0);
+            self.has_orphans = false;
+            normalize(schema, &mut self.heap);
+            return Some(&self.heap);
+        }
         let parameters = 0..schema.parameters.len();
         let reach = |&field: &usize| growth.reach_of_field(SigId::CALL, field);
         let farthest = parameters.clone().map(|field| reach(&field)).max();

@@ -55,7 +55,7 @@ impl<'a> Growth<'a> {
         self.fewest(SigId::CALL).is_some() && shapes.all(|(_, shape)| is_owner(shape.hold))
     }
 
-    /// Whether `input` keeps to each `scope_of` that the user has set.
+    /// Whether `input` keeps to each `scope_of` that the user has set, and to each buffer's capacity.
     pub(super) fn allows(&self, input: &Heap) -> bool {
         let mut counts = vec![0; self.schema.sigs.len()];
         input.objects().all(|object| {
@@ -67,9 +67,12 @@ impl<'a> Growth<'a> {
             counts[top_level.index()] += usize::from(!is_empty_variant(self.schema, sig));
             let has_room = |(index, field): (usize, &Field)| {
                 let rows = input.items(object, index).len() / (1 + field.shape.key().iter().len());
-                self.values
-                    .item_limit(sig, index)
-                    .is_none_or(|limit| rows <= limit)
+                let mut limits = field
+                    .shape
+                    .capacity
+                    .into_iter()
+                    .chain(self.values.item_limit(sig, index));
+                limits.all(|limit| rows <= limit)
             };
             self.values
                 .object_limit(top_level)

@@ -3,7 +3,9 @@
 
 mod cost;
 mod generate;
+mod graft;
 mod growth;
+mod rarity;
 mod scalars;
 mod schedule;
 mod shrink;

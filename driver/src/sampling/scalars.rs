@@ -25,6 +25,8 @@ pub(super) struct Scalars<'a> {
     pub random: Rng,
     /// That of the input, which small values and each `usize` stay near.
     pub size: usize,
+    /// Whether integers stay near `size` whatever their type.
+    pub is_small: bool,
     seen: Vec<(Target, Literal)>,
 }
 
@@ -34,6 +36,7 @@ impl<'a> Scalars<'a> {
             schema,
             random,
             size: 0,
+            is_small: false,
             seen: Vec::new(),
         }
     }
@@ -143,6 +146,13 @@ impl<'a> Scalars<'a> {
     fn fresh(&mut self, slot: Slot, length: usize) -> Literal {
         if slot.target == Target::String && slot.values.fixed.is_none() {
             return Literal::Text(self.text(slot, length));
+        }
+        if self.is_small && slot.target.int_kind().is_some() {
+            let bound = [2, 3, 4, self.size + 2][self.below(4)];
+            let small = self.below(bound) as i128;
+            if let Some(small) = self.allowed(slot, small) {
+                return small;
+            }
         }
         match (
             slot.values.draw(self.size, &mut || self.random.u64(..)),

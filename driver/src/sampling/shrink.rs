@@ -75,8 +75,8 @@ impl<'a> Shrinker<'a> {
         }
         let mut candidate = self.best.clone();
         change(&mut candidate);
+        let mut candidate = reachable(self.schema, &candidate);
         normalize(self.schema, &mut candidate);
-        let candidate = reachable(self.schema, &candidate);
         let cost = weight(&candidate);
         self.work = self.work.saturating_sub(cost);
         if !self.tried.insert(hash(&candidate)) {

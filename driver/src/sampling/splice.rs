@@ -1,36 +1,74 @@
 //! Growing inputs from the parts of those that met a precondition.
 //!
-//! A precondition in Rust, such as "is a search tree", rejects nearly every large random input. A
-//! valid input with one part exchanged is valid far more often, and is then the next to grow.
+//! A precondition in Rust, such as "is a search tree" or "is well typed", rejects nearly every large
+//! random input. A valid input with one part exchanged is valid far more often, and is then the next
+//! to change.
 
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
-use smallscope_plan::patterns::normalize;
-use smallscope_runtime::{Form, Heap, ObjectId, Value};
+use smallscope_runtime::{Heap, SigId};
 
+use super::graft::Graft;
+use super::rarity::{Features, Rarity};
 use super::{Generator, Growth, weight};
-use crate::heaps::{bytes_of, copy_value, reachable};
+use crate::heaps::bytes_of;
 
-/// The most objects and items in a spliced input.
-const HEAVIEST: usize = 200;
-/// The most in a fresh part.
-const LARGEST_PART: usize = 4;
 /// Splicing begins if fewer than one in this many random inputs are valid.
 const RARE: u64 = 4;
-/// For each random input that a chain begins with, it may try this many spliced ones.
-const CANDIDATES: u64 = 100;
-/// And it ends once this many of them were valid.
-const VALID: u64 = 16;
+/// The most objects and items in the inputs that a chain starts from.
+const LARGEST_SEED: usize = 6;
+/// A phase gives up after this many draws for each candidate, as a small type runs out of new ones.
+const DRAWS: u64 = 4;
+/// The input to change is the worthiest of this many.
+const RIVALS: usize = 32;
+/// How many changes are tried on it.
+const CHANGES: u64 = 4;
+
+/// What a chain aims for, in turn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Aim {
+    /// Small random inputs, among which are valid ones that no single change leads to.
+    Seeds,
+    /// Small inputs with [rare features](super::rarity).
+    Variety,
+    Size,
+}
+
+/// The counts are for each of the random inputs that a chain begins with.
+struct Phase {
+    aim: Aim,
+    candidates: u64,
+    /// It ends early once this many were valid, as the function may be slow.
+    valid: u64,
+    /// The most objects and items in a candidate.
+    heaviest: usize,
+}
+
+#[rustfmt::skip]
+const PHASES: [Phase; 3] = [
+    Phase { aim: Aim::Seeds, candidates: 16, valid: 16, heaviest: usize::MAX },
+    Phase { aim: Aim::Variety, candidates: 96, valid: 32, heaviest: 32 },
+    Phase { aim: Aim::Size, candidates: 64, valid: 8, heaviest: 200 },
+];
 
 /// Runs a candidate, and says whether it was valid.
 pub(crate) type Try<'t> = &'t mut dyn FnMut(&Heap) -> ControlFlow<(), bool>;
 
+struct Valid {
+    input: Heap,
+    features: Features,
+    /// As it was when it was last picked.
+    worth: f64,
+}
+
 pub(crate) struct Chain<'a> {
     growth: &'a Growth<'a>,
     generator: Generator<'a>,
-    /// The valid inputs so far, lightest first, each with its weight.
-    valid: Vec<(usize, Heap)>,
+    valid: Vec<Valid>,
+    /// The weight and the position of each, lightest first.
+    by_weight: Vec<(usize, usize)>,
+    rarity: Rarity,
     tried: FxHashSet<Vec<u8>>,
 }
 
@@ -40,6 +78,8 @@ impl<'a> Chain<'a> {
             growth,
             generator,
             valid: Vec::new(),
+            by_weight: Vec::new(),
+            rarity: Rarity::default(),
             tried: FxHashSet::default(),
         }
     }
@@ -49,100 +89,107 @@ impl<'a> Chain<'a> {
         let mut rejected = 0;
         for _ in 0..count {
             let input = self.generator.input(size).cloned();
-            rejected += u64::from(self.offer(input, attempt)? == Some(false));
+            rejected += u64::from(self.offer(input, None, attempt)? == Some(false));
         }
         if RARE * (count - rejected) >= count {
             return ControlFlow::Continue(());
         }
-        for _ in 0..CANDIDATES * count {
-            if self.valid.len() as u64 >= VALID * count {
+        (PHASES.iter()).try_for_each(|phase| self.run_phase(phase, count, attempt))
+    }
+
+    fn run_phase(&mut self, phase: &Phase, count: u64, attempt: Try) -> ControlFlow<()> {
+        // An array or a large record must not keep every candidate out.
+        let lightest = self.by_weight.first().map_or(0, |&(weight, _)| weight);
+        let heaviest = phase.heaviest.saturating_add(lightest);
+        let (mut tried, mut valid, mut parents) = (0, 0, None);
+        for draw in 0..DRAWS * phase.candidates * count {
+            if tried == phase.candidates * count || valid == phase.valid * count {
                 break;
             }
-            let candidate = self.candidate();
-            self.offer(candidate, attempt)?;
+            if draw % CHANGES == 0 {
+                parents = self.pick(phase.aim).zip(self.pick(phase.aim));
+            }
+            let candidate = self
+                .candidate(phase.aim, parents)
+                .filter(|own| weight(own) <= heaviest);
+            if let Some(is_valid) = self.offer(candidate, parents.map(|own| own.0), attempt)? {
+                (tried, valid) = (tried + 1, valid + u64::from(is_valid));
+            }
         }
         ControlFlow::Continue(())
     }
 
     /// Whether it is valid, unless it was tried before or breaks a limit.
-    fn offer(&mut self, candidate: Option<Heap>, attempt: Try) -> ControlFlow<(), Option<bool>> {
-        let is_new = |own: &Heap| self.growth.allows(own) && self.tried.insert(bytes_of(own));
-        let Some(candidate) = candidate.filter(is_new) else {
+    fn offer(
+        &mut self,
+        candidate: Option<Heap>,
+        host: Option<usize>,
+        attempt: Try,
+    ) -> ControlFlow<(), Option<bool>> {
+        let is_new = |own: &Heap| self.tried.insert(bytes_of(own)) && self.growth.allows(own);
+        let Some(input) = candidate.filter(is_new) else {
             return ControlFlow::Continue(None);
         };
-        let (is_valid, own) = (attempt(&candidate)?, weight(&candidate));
-        if is_valid && own <= HEAVIEST {
-            let position = self.valid.partition_point(|&(other, _)| other <= own);
-            self.valid.insert(position, (own, candidate));
+        let is_valid = attempt(&input)?;
+        let (features, none) = (
+            self.rarity.features(self.growth.schema, &input),
+            Features::default(),
+        );
+        let earlier = host.map_or(&none, |host| &self.valid[host].features);
+        self.rarity.learn(&features, earlier, is_valid);
+        if is_valid {
+            let place = (weight(&input), self.valid.len());
+            (self.by_weight).insert(self.by_weight.partition_point(|&own| own < place), place);
+            let worth = self.rarity.worth(&features);
+            self.valid.push(Valid {
+                input,
+                features,
+                worth,
+            });
         }
         ControlFlow::Continue(Some(is_valid))
     }
 
-    fn candidate(&mut self) -> Option<Heap> {
-        let scale = self.valid.last().map_or(0, |&(weight, _)| weight);
-        let size = self.generator.below(LARGEST_PART + 1);
-        let fresh = self.generator.part(size, scale)?.clone();
-        let (mut host, donor) = match self.generator.below(8) {
-            _ if self.valid.is_empty() => return Some(fresh),
-            0 => return Some(fresh),
-            1 | 2 => (fresh, self.pick()),
-            3 | 4 => (self.pick(), self.pick()),
-            _ => (self.pick(), fresh),
+    /// The first of `parents` with a part of the second, or else a small random input.
+    fn candidate(&mut self, aim: Aim, parents: Option<(usize, usize)>) -> Option<Heap> {
+        // Small numbers are those that refer to other parts. A large input needs more that differ.
+        let is_small = aim != Aim::Size && self.generator.below(4) > 0;
+        self.generator.keep_numbers_small(is_small);
+        let scale = match self.by_weight.last() {
+            Some(&(heaviest, _)) if !is_small => heaviest,
+            _ => [0, 0, 2][self.generator.below(3)],
         };
-        self.graft(&mut host, &donor)?;
-        normalize(self.growth.schema, &mut host);
-        Some(reachable(self.growth.schema, &host))
+        let Some((host, donor)) = parents else {
+            let size = self.generator.below(LARGEST_SEED + 1);
+            return self.generator.part(SigId::CALL, size, scale).cloned();
+        };
+        let mut graft = Graft {
+            growth: self.growth,
+            generator: &mut self.generator,
+            scale,
+            host: &self.valid[host].input,
+            donor: &self.valid[donor].input,
+        };
+        graft.candidate()
     }
 
-    /// Half the time it is one of the heaviest few, so that the inputs grow.
-    fn pick(&mut self) -> Heap {
+    fn pick(&mut self, aim: Aim) -> Option<usize> {
         let count = self.valid.len();
-        let among = [count, count.min(4)][self.generator.below(2)];
-        self.valid[count - 1 - self.generator.below(among)]
-            .1
-            .clone()
-    }
-
-    /// Changes one field of `host`. A link gets any object of its type from `donor`. Another field
-    /// gets what the same field has there, which keeps to the values that the user has set.
-    fn graft(&mut self, host: &mut Heap, donor: &Heap) -> Option<()> {
-        let (growth, schema) = (self.growth, self.growth.schema);
-        let fields =
-            |object| (0..growth.field_count(host.sig(object))).map(move |own| (object, own));
-        let (object, field) = self.one_of(host.objects().flat_map(fields))?;
-        let sig = host.sig(object);
-        let shape = &schema.sig(sig).fields[field].shape;
-        if let Some(target) = shape.sig().filter(|_| !shape.form.is_collection()) {
-            let is_alike = |&own: &ObjectId| schema.top_level(donor.sig(own)) == target;
-            let part = self.one_of(donor.objects().filter(is_alike))?;
-            let part = copy_value(schema, donor, Value::Object(part), host);
-            host.set(object, field, part);
-            return Some(());
+        match aim {
+            _ if count == 0 => None,
+            Aim::Seeds => None,
+            Aim::Variety => {
+                let rivals = (0..RIVALS).map(|_| self.generator.below(count));
+                let worth = |own: &usize| self.valid[*own].worth;
+                let best = rivals.max_by(|left, right| worth(left).total_cmp(&worth(right)))?;
+                self.valid[best].worth = self.rarity.worth(&self.valid[best].features);
+                Some(best)
+            }
+            Aim::Size => {
+                let among =
+                    [count, count.min(4), count.min(4), count.min(4)][self.generator.below(4)];
+                Some(self.by_weight[count - 1 - self.generator.below(among)].1)
+            }
         }
-        let twin = self.one_of(donor.objects().filter(|&own| donor.sig(own) == sig))?;
-        if !shape.form.is_collection() {
-            let value = copy_value(schema, donor, donor.get(twin, field), host);
-            host.set(object, field, value);
-            return Some(());
-        }
-        let width = 1 + usize::from(shape.key().is_some());
-        let row = self.one_of(donor.items(twin, field).chunks(width))?;
-        let row = Vec::from_iter(
-            row.iter()
-                .map(|&item| copy_value(schema, donor, item, host)),
-        );
-        let rows = host.items(object, field).len() / width;
-        let is_array = matches!(shape.form, Form::Seq { length: Some(_) });
-        let replaced = usize::from(is_array || rows > 0 && self.generator.below(4) == 0);
-        let start = width * self.generator.below(rows + 1 - replaced);
-        host.items_mut(object, field)
-            .splice(start..start + width * replaced, row);
-        Some(())
-    }
-
-    fn one_of<T>(&mut self, items: impl Iterator<Item = T>) -> Option<T> {
-        let mut items = Vec::from_iter(items);
-        let position = self.generator.below(items.len());
-        (position < items.len()).then(|| items.swap_remove(position))
     }
 }

@@ -85,7 +85,8 @@ pub(super) fn run(task: &Task, prepared: &mut Prepared, search: &mut Search) -> 
             .flat_map(split),
     );
     let first_chain = batches.len();
-    let size = 2 * plan.scope + 2;
+    // Among smaller inputs, even a strict precondition does not look it.
+    let size = 2 * plan.scope.max(4) + 2;
     let starts = (0..CHAINS)
         .map(|chain| unchained + chain * of_a_chain)
         .filter(|_| of_a_chain > 0);

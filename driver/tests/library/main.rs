@@ -17,6 +17,7 @@ mod ownership;
 mod patterns;
 mod probes;
 mod ranges;
+mod rare;
 mod refusals;
 mod regressions;
 mod running;
