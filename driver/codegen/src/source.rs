@@ -20,7 +20,9 @@ fn written<T: Parse>(span: Span) -> Option<String> {
 
 /// The tokens, without the spaces that nobody writes.
 pub(crate) fn tidy(tokens: &impl ToTokens) -> String {
-    const JOINS: [(&str, &str); 8] = [
+    const JOINS: [(&str, &str); 10] = [
+        ("| | ", "|| "),
+        ("::< ", "::<"),
         (" :: ", "::"),
         (" : ", ": "),
         (" < ", "<"),

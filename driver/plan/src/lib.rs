@@ -63,7 +63,7 @@ pub use self::machine::{
     Machine, Operation, later_fields, left_open, operation_names, operation_of,
 };
 pub use self::reads::walk;
-pub use self::returned::ok_variant;
+pub use self::returned::{TEST_FILE, ok_variant};
 pub use self::snapshot::Snapshot;
 pub use self::states::reading_the_dialect;
 pub use self::two_states::TwoStates;

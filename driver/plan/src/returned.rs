@@ -15,7 +15,7 @@ use crate::leaves::combined;
 use crate::reads::Reads;
 
 /// Reports quote these lines, as they would a postcondition's.
-const TEST_FILE: &str = "<what a test must return>";
+pub const TEST_FILE: &str = "<what a test must return>";
 const RETURNS_OK: &str = "result in Ok'";
 const RETURNS_TRUE: &str = "result = True";
 

@@ -124,6 +124,14 @@ impl Check {
         self
     }
 
+    /// Whether a returned `Err` that no condition reads is a failure, and so is `false` from a
+    /// function with no spec. In the attribute they always are. In the builder they are not by default.
+    #[must_use]
+    pub fn fail_on_err(mut self, fail: bool) -> Self {
+        self.settings.is_test = fail;
+        self
+    }
+
     /// Whether to run edge cases after the scope: the smallest inputs with values such as each
     /// type's ends, and the scope's shapes with one value more. The default is to.
     #[must_use]
@@ -226,7 +234,7 @@ impl Check {
     }
 
     fn run_here(&self, confirm: Confirm) -> Result<Report, Error> {
-        let (is_attribute, limits) = (self.settings.is_test, &self.options.limits);
+        let (is_attribute, limits) = (self.package_root.is_some(), &self.options.limits);
         let serve = |exchange: Exchange| match &self.sequencing.subject {
             Some(subject) => forward::serve_object(subject, exchange),
             None => forward::serve_function(self.task(&self.settings).ok()?.subject, exchange),

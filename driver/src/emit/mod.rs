@@ -18,8 +18,8 @@ use self::code::Code;
 use self::input::Bound;
 use self::names::{Paths, Variables, comment, long_literal};
 use self::values::Speller;
-use smallscope_plan::Mode;
 use smallscope_plan::settings::{Settings, SpecSource};
+use smallscope_plan::{Mode, TEST_FILE};
 use smallscope_report::Record;
 
 /// The faults that only smallscope's reading of the state after, or its allocator, can see, and an
@@ -281,6 +281,11 @@ let start = if is_path { start.clone() } else { format!("({start})") };
                 .allows_leaks
                 .then(|| ".allow_leaks(true)".to_owned()),
         );
+        let is_of_the_result = record
+            .failures
+            .iter()
+            .any(|own| own.conjunct.file == TEST_FILE);
+        calls.extend(is_of_the_result.then(|| ".fail_on_err(true)".to_owned()));
         calls.push(format!(".scope({})", record.scope));
         // They decide what `Int`, `seq/Int` and `String` hold.
         if settings.spec.is_some() {

@@ -63,6 +63,7 @@ enum Linking {
     Link(usize, usize),
 }
 
+#[expect(clippy::ptr_arg, reason = "a guard takes the type of the object")]
 fn extends_a_chain(parents: &Vec<usize>, call: &Linking) -> bool {
     match *call {
         Linking::New => true,

@@ -138,3 +138,18 @@ fn given_calls_are_judged() {
     queue(VecDeque::pop_front).assert_on((calls().0[..2].to_vec(),));
     queue(VecDeque::pop_back).assert_on(calls());
 }
+
+#[test]
+#[should_panic(expected = "the input ends in an error")]
+fn the_test_of_a_returned_error_fails_on_it_too() {
+    let step = |(): &mut (), call| match call {
+        Call::Push { item } => Ok(item),
+        Call::Pop => Err(false),
+    };
+    let check = sequences("fallible", || (), step).fail_on_err(true);
+    assert_says(
+        failed(check.clone().emit_test(true)).0,
+        &[".fail_on_err(true)"],
+    );
+    check.assert_on((vec![Call::Pop],));
+}
