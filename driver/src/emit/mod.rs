@@ -92,14 +92,17 @@ impl Emitter<'_> {
         let mut elements = Vec::new();
         if !self.elements.is_empty() {
             let name = function.split("::<").next().unwrap_or_default().to_owned();
-            let mut instance = |full: &String| {
+            let instance = |full: &String| {
                 format!(
                     "{name}::{}",
                     paths.of_type(&full[full.find('<').unwrap_or(full.len())..])
                 )
             };
-            function = instance(&self.schema.recipes.function);
-            elements.extend(self.elements.iter().map(instance));
+            let all = [&self.schema.recipes.function]
+                .into_iter()
+                .chain(&self.elements);
+            elements.extend(all.map(instance));
+            function = elements.remove(0);
         }
         let starts = self.origin.starts.iter().map(|start| match *start {
             Start::Source(source) => Some(source.to_owned()),
