@@ -41,11 +41,16 @@ fn the_sanitizer_sees_a_use_after_free_and_is_quoted() {
     let mut cargo = package.command("cargo test --lib --target host-tuple");
     cargo
         .env("RUSTC_BOOTSTRAP", "1")
-        .env("RUSTFLAGS", "-Zsanitizer=address");
+        .env("RUSTFLAGS", "-Zsanitizer=address -Cforce-frame-pointers");
     cargo.env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only");
     let done = crate::support::Done::from(cargo.output().unwrap()).exits(101);
     let done = done.says("1 passed; 2 failed").says("leaked 1 byte");
     let done = done.says("stopped by AddressSanitizer in the call");
-    let done = done.says("heap-use-after-free").says("src/lib.rs:11");
-    assert!(!done.stdout.contains("legend"), "{}", done.stdout);
+    let done = done
+        .says("heap-use-after-free")
+        .says("src/lib.rs:11")
+        .says("src/lib.rs:9");
+    for noise in ["legend", "runtime/src"] {
+        assert!(!done.stdout.contains(noise), "{}", done.stdout);
+    }
 }

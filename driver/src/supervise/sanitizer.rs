@@ -6,14 +6,17 @@ const OPENING: &str = "ERROR: AddressSanitizer: ";
 /// Of each stack, this many frames of the user's own are shown.
 const FRAMES: usize = 3;
 /// The frames of the standard library, the system and smallscope have one of these.
-const FOREIGN: [&str; 7] = [
+const FOREIGN: &[&str] = &[
     "/rustc/",
     "/rustlib/",
     "__rust_",
-    "smallscope::",
-    "smallscope_runtime::",
     "BuildId",
     "nptl/",
+    "sysdeps/",
+    // In a checkout the runtime lies within this folder, and in a registry beside it.
+    env!("CARGO_MANIFEST_DIR"),
+    "/smallscope-runtime-",
+    "/smallscope-allocator-",
 ];
 
 /// The first error in a worker's `output`: its name, then the access, the free and the allocation,
