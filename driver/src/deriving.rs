@@ -50,6 +50,9 @@
 //! `none` gets a signature of its own in an option or a collection. No index refers to the position
 //! that `none` names. `transparent` is refused on a type that implements `Drop` and leads to raw pointers.
 //!
+//! An index struct with a second field, such as a generation, is an object for each link, and is slow
+//! to solve. `transparent` with `skip` on that field avoids this, and leaves it at its default.
+//!
 //! # Slots that may be empty
 //!
 //! ```
@@ -67,6 +70,18 @@
 //! assert_eq!((report.is_pass(), report.inputs()), (true, 1 + 2 + 4));
 //! # Ok::<(), smallscope::Error>(())
 //! ```
+//!
+//! - The length follows from the items, so a spec writes `#stack.slots`. `len` and `head` are unsigned
+//!   integers or `Cell`s of them, and several rows may share them. `values` and `index` apply to the items.
+//! - In an array of up to 32 slots the scope tries every `head`, and every position for `each`. Use
+//!   `each` for a ring with `head` and `tail`, or with counters that run free.
+//! - With `each` and `when`, an input is run only if the function agrees with the slots that are
+//!   filled. So give the fields that it reads enough values, such as `values = 0..16` for a mask of 4.
+//!   A `Model` cannot have such slots.
+//! - Dead slots hold the byte 0xA5, so an `Item` that is read from one is reported.
+//!
+//! A pointer to a `pinned` field's type may still lead to a node of its own, unless the precondition
+//! says otherwise. A sentinel counts toward its type's scope.
 //!
 //! # Promising valid pointers
 //!
