@@ -28,7 +28,7 @@ impl Variation {
     }
 
     pub fn of_step(step: u64) -> Self {
-        let step = step.checked_sub(MARK).unwrap_or(0);
+        let step = step.saturating_sub(MARK);
         let injection = step & ((1 << Injection::BITS) - 1);
         Self {
             element: (step >> Injection::BITS) as usize,
