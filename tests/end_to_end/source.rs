@@ -49,6 +49,23 @@ fn a_fault_is_reported_in_every_form_and_shards_add_up() {
 }
 
 #[test]
+fn the_attributes_for_slots_are_read() {
+    let folder = list();
+    let source = "
+        struct Stack {
+            #[cfg_attr(test, relational(unsafe(live = prefix(len))))]
+            items: [std::mem::MaybeUninit<u8>; 2],
+            len: usize,
+        }
+        fn grow(stack: &mut Stack) { stack.len += 1 }";
+    folder.write("stack.rs", source);
+    let done = folder.call("smallscope check --source stack.rs --method grow --json");
+    let report = done.exits(1).object();
+    assert_eq!(report["counterexamples"][0]["size"], 2);
+    assert_eq!(report["counterexamples"][0]["fault"]["kind"], "overfull");
+}
+
+#[test]
 fn the_replay_command_finds_the_same_counterexample() {
     let folder = list();
     folder.write("f.rs", "fn f(x: u8) { assert!(x != 1 && x != 6) }");

@@ -45,7 +45,7 @@ impl Kind {
 #[diagnostic::on_unimplemented(
     message = "smallscope cannot read a `{Self}`",
     label = "unsupported type",
-    note = "derive `Relational` for it, or mark the field `#[relational(skip)]` or `#[relational(via = …)]`"
+    note = "derive `Relational` for it, or mark the field `#[relational(skip)]` or `#[relational(via = …)]`; `MaybeUninit` needs `#[relational(unsafe(live = …))]`"
 )]
 pub trait Readable: Sized + 'static {
     #[doc(hidden)]
@@ -63,7 +63,7 @@ pub trait Readable: Sized + 'static {
 #[diagnostic::on_unimplemented(
     message = "smallscope cannot generate a `{Self}`",
     label = "unsupported type",
-    note = "derive `Relational` for it, or mark the field `#[relational(skip)]` or `#[relational(via = …)]`"
+    note = "derive `Relational` for it, or mark the field `#[relational(skip)]` or `#[relational(via = …)]`; `MaybeUninit` needs `#[relational(unsafe(live = …))]`"
 )]
 pub trait Relational: Readable {
     /// a2j. Panics if the heap does not fit the type. Copying the value instead would wait for the

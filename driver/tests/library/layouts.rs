@@ -8,7 +8,8 @@ use std::num::NonZeroU8;
 use std::pin::Pin;
 use std::ptr::{self, NonNull};
 
-use smallscope::{Check, Inputs, Relational};
+use smallscope::probe::{Element, Item};
+use smallscope::{Check, Contract, Inputs, Relational, ValidPointers, live_slots};
 
 use crate::support::{Testing, assert_says, sequences};
 
@@ -38,6 +39,7 @@ struct Stack<T, const N: usize> {
 
 impl<T, const N: usize> Stack<T, N> {
     fn as_slice(&self) -> &[T] {
+        // SAFETY: the first `len` slots are live.
         unsafe { std::slice::from_raw_parts(self.items.as_ptr().cast(), self.len.into()) }
     }
 }
@@ -45,6 +47,7 @@ impl<T, const N: usize> Stack<T, N> {
 impl<T, const N: usize> Drop for Stack<T, N> {
     fn drop(&mut self) {
         let live = self.items[..self.len.into()].iter_mut();
+        // SAFETY: they are live, and never used again.
         live.for_each(|slot| unsafe { slot.assume_init_drop() });
     }
 }
@@ -97,6 +100,54 @@ fn a_length_past_the_end_is_a_fault_and_no_slot_is_read() {
     assert_says(report, &["left a length of 3 for a capacity of 2"]);
 }
 
+#[smallscope::test(scope = 2, samples = 20)]
+fn each_live_item_is_dropped_once<T: Element>(stack: Stack<T, 2>, ring: &Slots<T>) {
+    let keys = stack.as_slice().iter().map(T::key);
+    assert_eq!(keys.count(), usize::from(stack.len));
+    assert!(ring.len <= ring.slots.len());
+}
+
+#[derive(Relational)]
+struct Slots<T> {
+    head: u8,
+    len: usize,
+    #[relational(unsafe(live = ring(head, len)))]
+    slots: Vec<MaybeUninit<T>>,
+}
+
+impl<T> Drop for Slots<T> {
+    fn drop(&mut self) {
+        self.slots.rotate_left(self.head.into());
+        let live = self.slots[..self.len].iter_mut();
+        // SAFETY: the ring now starts at the first slot, and is never used again.
+        live.for_each(|slot| unsafe { slot.assume_init_drop() });
+    }
+}
+
+#[test]
+fn an_item_that_is_lost_or_made_up_is_a_fault() {
+    let lose = |stack: &mut Stack<Item, 2>| stack.len = 0;
+    let report = Check::new("lose", &["stack"], lose).report(2);
+    assert_says(report, &["item 1 was never dropped"]);
+    let make_up = |stack: &mut Stack<Item, 2>| stack.len = 2;
+    let report = Check::new("make up", &["stack"], make_up).report(2);
+    assert_says(report, &["memory that holds no item"]);
+}
+
+#[test]
+fn a_contract_reads_the_users_own_slots() {
+    let spec = "pred inv[stack: Stack] { stack.items[0] = 7 and #stack.items = 2 }";
+    let contract = Contract::new("stack", &["stack"])
+        .spec_text("stack.als", spec)
+        .invariant("inv");
+    let stack = |len| Stack::<u8, 3> {
+        len,
+        items: live_slots(3, [(0, 7), (1, 8)]),
+    };
+    assert!(contract.try_assert(&stack(2)).unwrap().is_ok());
+    assert!(contract.try_assert(&stack(1)).unwrap().is_err());
+}
+
 /// Two rings with one start and one length.
 #[derive(Relational)]
 struct Pairs {
@@ -112,6 +163,7 @@ struct Pairs {
 fn a_ring_starts_at_every_slot_and_buffers_may_share_a_length() {
     let keys = |pairs: &Pairs| {
         let slots = (0..pairs.len.get()).map(|at| (usize::from(pairs.head) + at) % 3);
+        // SAFETY: these are the slots of the ring.
         Vec::from_iter(slots.map(|at| unsafe { pairs.keys.as_ptr().cast::<u8>().add(at).read() }))
     };
     let spec = "pred post[pairs: Pairs, result: seq Int] {
@@ -173,6 +225,7 @@ impl Sparse {
 
     fn entries(&self) -> Vec<(usize, bool)> {
         let live = (0..4).filter(|&slot| self.has(slot));
+        // SAFETY: the mask has them.
         Vec::from_iter(live.map(|slot| (slot, unsafe { **self.slots[slot].assume_init_ref() })))
     }
 }
@@ -180,6 +233,7 @@ impl Sparse {
 impl Drop for Sparse {
     fn drop(&mut self) {
         for (slot, _) in self.entries() {
+            // SAFETY: it is live, and never used again.
             unsafe { self.slots[slot].assume_init_drop() };
         }
     }
@@ -258,6 +312,7 @@ const FIFO: &str = "
     pred post[fifo: Fifo, e: Bool] { (fifo.tail).(value').(item') = e }";
 
 fn push(fifo: &mut Fifo, item: bool) {
+    // SAFETY: by the invariant, `tail` leads to a link of this list.
     let last = unsafe { (*fifo.tail).insert(Box::new(Cons { item, next: None })) };
     fifo.tail = &raw mut last.next;
 }
@@ -274,18 +329,35 @@ fn a_pointer_leads_to_a_field_of_an_argument_or_of_a_node() {
     );
 }
 
+#[test]
+fn a_given_value_keeps_its_pointers_to_fields() {
+    let mut fifo = Box::new(Fifo {
+        head: None,
+        tail: ptr::null_mut(),
+    });
+    fifo.tail = &raw mut fifo.head;
+    push(&mut fifo, true);
+    // SAFETY: its only raw pointer leads into its last node.
+    let arguments = unsafe { ValidPointers::new((fifo, false)) };
+    Check::new("push", &["fifo", "e"], push)
+        .with(FIFO)
+        .assert_on(arguments);
+}
+
 /// A key that lies in its entry.
 #[derive(Relational)]
 struct KeyRef(NonNull<u8>);
 
 impl Hash for KeyRef {
     fn hash<H: Hasher>(&self, state: &mut H) {
+        // SAFETY: the key lies in an entry that outlives this pointer.
         unsafe { self.0.as_ref() }.hash(state);
     }
 }
 
 impl PartialEq for KeyRef {
     fn eq(&self, other: &Self) -> bool {
+        // SAFETY: as for `hash`.
         unsafe { self.0.as_ref() == other.0.as_ref() }
     }
 }
@@ -351,6 +423,7 @@ fn pinned_fields_nest() {
 #[test]
 #[should_panic = "its own end"]
 #[rustfmt::skip]
+#[expect(clippy::undocumented_unsafe_blocks, reason = "it stands as it was emitted")]
 fn end_regression() {
     let outer0 = Box::into_raw(Box::new(Outer {
         tag: false,
