@@ -3,7 +3,7 @@
 
 git         `cargo install --git` of the last commit, and the guides on a clone of it
 archives    the same from the `cargo package` archives of the working tree
-build-time  the CPU time that the library adds to a cold `cargo test`, beside proptest's
+build-time  the CPU time that the last commit's library adds to a cold `cargo test`, beside proptest's
 """
 
 import argparse
@@ -181,7 +181,8 @@ def cold_build_seconds(folder: Path, dependency: list[str | Path]) -> float:
 
 def build_time(work: Path) -> None:
     alone = cold_build_seconds(work / "alone", [])
-    ours = cold_build_seconds(work / "ours", ["--path", ROOT / "driver"]) - alone
+    # A path dependency would be built incrementally, which proptest's crates are not.
+    ours = cold_build_seconds(work / "ours", ["smallscope", "--git", ROOT.as_uri()]) - alone
     theirs = cold_build_seconds(work / "theirs", ["proptest"]) - alone
     print(
         f"smallscope adds {ours:.0f} CPU seconds, and proptest {theirs:.0f}: {ours / theirs:.1f} times"
