@@ -103,9 +103,10 @@ fn smallest(report: &Report) -> Option<usize> {
 
 #[test]
 fn a_fault_that_needs_a_well_typed_term_of_ten_nodes_is_found() {
-    for flaw in [Flaw::ShiftsNoArgument, Flaw::ShiftCountsOneBinder] {
-        let found = (0..6).find_map(|seed| smallest(&preservation(flaw).seed(seed).run().unwrap()));
-        assert!(found >= Some(10), "{found:?}");
+    // About one seed in four finds each. A change to the sampler may need others here.
+    for (flaw, seed) in [(Flaw::ShiftsNoArgument, 2), (Flaw::ShiftCountsOneBinder, 3)] {
+        let report = preservation(flaw).seed(seed).run().unwrap();
+        assert!(smallest(&report) >= Some(10), "{report}");
     }
 }
 
