@@ -64,16 +64,27 @@ impl Auditor {
         self.leaks = leaks;
         leak
     }
+
+    /// Takes the `fault` of an item that was never dropped away, unless repeating the `steps` confirms it.
+    pub fn confirm_undropped(&mut self, fault: &mut Option<Fault>, steps: Steps<'_>) {
+        probes::confirm_undropped(fault, &mut || self.repeat(steps, true).2);
+    }
+
+    /// Whether the steps passed, whether they may have left blocks, and any fault that is found at the end.
+    fn repeat(&mut self, steps: Steps<'_>, must_drop_items: bool) -> (bool, bool, Option<Fault>) {
+        let mut fault = None;
+        probes::begin(None);
+        self.begin();
+        let has_passed = steps(self);
+        let has_blocks = self.end(&mut fault, true);
+        probes::end(&mut fault, must_drop_items);
+        (has_passed, has_blocks, fault)
+    }
 }
 
 impl Repeat for Suspect<'_> {
     fn again(&mut self) -> Option<Leftovers> {
-        let mut fault = None;
-        probes::begin(None);
-        self.auditor.begin();
-        let has_passed = (self.steps)(self.auditor);
-        let has_blocks = self.auditor.end(&mut fault, true);
-        probes::end(&mut fault, false);
+        let (has_passed, has_blocks, fault) = self.auditor.repeat(self.steps, false);
         (has_passed && fault.is_none()).then(|| Leftovers {
             has_blocks,
             ..Leftovers::default()

@@ -4,7 +4,7 @@ pub(crate) mod remote;
 
 use crate::describe::Description;
 use crate::memory::{LeakCheck, Leftovers, Repeat};
-use crate::probe::run::{Injection, Probed};
+use crate::probe::run::{self as probes, Injection, Probed};
 use crate::session::Session;
 use crate::subject::Parameters;
 use crate::{
@@ -204,6 +204,7 @@ impl Runner {
         match (&outcome, &self.session.leftovers) {
             (Outcome::Returned | Outcome::NoValue, None) => outcome,
             _ => {
+                let outcome = self.confirm_undropped(outcome, before, after);
                 let outcome = self.confirm_leak(outcome, before);
                 self.add_state(outcome, before, after)
             }
@@ -225,6 +226,23 @@ impl Runner {
             Outcome::Failed(_) => again,
             _ => outcome,
         }
+    }
+
+    #[cold]
+    fn confirm_undropped(&mut self, outcome: Outcome, before: &Heap, after: &mut Heap) -> Outcome {
+        let Outcome::Failed(fault) = outcome else {
+            return outcome;
+        };
+        let mut fault = Some(fault);
+        probes::confirm_undropped(&mut fault, &mut || match (self.run)(
+            &mut self.session,
+            before,
+            Some(after),
+        ) {
+            Outcome::Failed(fault) => Some(fault),
+            _ => None,
+        });
+        fault.map_or(Outcome::Returned, Outcome::Failed)
     }
 
     #[cold]

@@ -373,7 +373,7 @@ where
         std::mem::forget(self.object.take());
         let is_suspect = (self.auditor).end(&mut fault, reports_leaks && !self.has_orphans);
         let probed = probes::end(&mut fault, reports_leaks);
-        if is_suspect && fault.is_none() {
+        if is_suspect && fault.is_none() || matches!(fault, Some(Fault::Item { .. })) {
             let (start, step) = &*self.functions;
             let steps = &mut |auditor: &mut Auditor| {
                 renew_scratch_dir();
@@ -393,7 +393,10 @@ where
                     })
                     .is_ok()
             };
-            fault = self.auditor.confirm(steps, &|| enter(Phase::Build));
+            self.auditor.confirm_undropped(&mut fault, steps);
+            if is_suspect && fault.is_none() {
+                fault = self.auditor.confirm(steps, &|| enter(Phase::Build));
+            }
             Beacon::of_this_child().inspect(|beacon| beacon.enter(None));
         }
         Closed {

@@ -151,9 +151,10 @@ fn a_freed_block_loses_its_value_and_a_write_to_it_shows() {
 #[test]
 #[cfg(target_os = "linux")]
 fn following_a_link_of_a_freed_node_is_named() {
-    // SAFETY: none; the process is meant to die.
-    let follows =
-        |_| _ = unsafe { ptr::read_volatile(freed(ptr::from_ref(&7u64)).read_volatile()) };
+    let follows = |_| {
+        // SAFETY: none; the process is meant to die.
+        let _ = unsafe { ptr::read_volatile(freed(ptr::from_ref(&7u64)).read_volatile()) };
+    };
     assert_says(on_bytes(follows).report(1), &["read from freed memory"]);
 }
 

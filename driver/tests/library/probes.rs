@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap, HashMap, LinkedList, VecDeque};
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 use smallscope::probe::{Answers, Element, ExactIter, Hashing, Item, Iter, Large, ZeroSized};
 use smallscope::{Check, Relational};
@@ -153,6 +154,32 @@ fn a_leak_is_forgiven_after_a_panic_and_by_the_setting() {
     Check::new("test", &["items"], std::mem::forget::<Vec<Item>>)
         .allow_leaks(true)
         .passes(3);
+}
+
+#[test]
+fn an_item_in_a_cache_is_no_leak() {
+    static FIRST: OnceLock<Item> = OnceLock::new();
+    static LATEST: Mutex<VecDeque<Item>> = Mutex::new(VecDeque::new());
+    fn remember(_: &mut (), item: Item) {
+        let _ = item == *FIRST.get_or_init(Item::default);
+        let mut latest = LATEST.lock().unwrap();
+        latest.push_front(item);
+        let evicted = (latest.len() > 3).then(|| latest.pop_back());
+        drop(latest);
+        drop(evicted);
+    }
+    Check::new("test", &["item"], |item: Item| remember(&mut (), item)).passes(3);
+
+    #[derive(Relational)]
+    enum Call {
+        Remember(Item),
+    }
+    Check::sequences(
+        "test",
+        || (),
+        |unit, Call::Remember(item)| remember(unit, item),
+    )
+    .passes(2);
 }
 
 #[test]

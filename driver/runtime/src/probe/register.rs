@@ -25,9 +25,10 @@ pub(super) struct Book {
     entries: Vec<Entry>,
     /// Where the entries of the latest run begin.
     start: usize,
-    /// How many of that run's items are no clones, and how many are alive.
+    /// How many of that run's items are no clones.
     originals: u32,
-    alive: usize,
+    /// How many more items are alive than before that run. A cache may drop an older one for each that it keeps.
+    growth: isize,
     misuse: Option<Misuse>,
 }
 
@@ -67,7 +68,7 @@ pub(super) fn open() -> u16 {
             book.first += book.entries.len() as u64;
             book.entries.clear();
         }
-        (book.start, book.originals, book.alive) = (book.entries.len(), 0, 0);
+        (book.start, book.originals, book.growth) = (book.entries.len(), 0, 0);
         untracked(|| book.misuse = None);
     }
     position
@@ -94,7 +95,7 @@ impl Register {
                 entries: Vec::new(),
                 start: 0,
                 originals: 0,
-                alive: 0,
+                growth: 0,
                 misuse: None,
             }),
         }
@@ -116,7 +117,7 @@ impl Book {
             untracked(|| self.entries.reserve(1));
         }
         self.entries.push(entry);
-        self.alive += 1;
+        self.growth += 1;
         self.first + self.entries.len() as u64 - 1
     }
 
@@ -131,7 +132,7 @@ impl Book {
             self.accuse(position, usage);
         } else if let Usage::Drop = usage {
             entry.is_alive = false;
-            self.alive -= usize::from(position >= self.start);
+            self.growth -= 1;
         }
     }
 
@@ -170,9 +171,9 @@ impl Book {
         self.misuse.take()
     }
 
-    /// Says which of this run's items are alive, if any are.
+    /// Says which of this run's items are alive, if it has left more than it found.
     pub fn undropped(&self) -> Option<String> {
-        let others = self.alive.checked_sub(1)?;
+        let others = usize::try_from(self.growth - 1).ok()?;
         let first = self.entries[self.start..].iter().find(|own| own.is_alive)?;
         Some(match others {
             0 => format!("{} was never dropped", first.name()),

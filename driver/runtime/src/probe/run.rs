@@ -15,6 +15,8 @@ use std::time::{Duration, Instant};
 
 /// The payload of an injected panic.
 const INJECTED: &str = "smallscope made this callback panic";
+/// A cache of items may grow for this many runs.
+const FILLING_RUNS: u32 = 16;
 /// How long another thread may take to drop the items that it was sent.
 const GRACE: Duration = Duration::from_millis(250);
 
@@ -139,6 +141,16 @@ pub fn end(fault: &mut Option<Fault>, reports_leaks: bool) -> Option<Probed> {
     match RUN.with(|run| run.mode.replace(Mode::Outside)) {
         Mode::Used => Some(RUN.with(|run| close(&run.state.borrow(), fault, reports_leaks))),
         _ => None,
+    }
+}
+
+/// If `fault` is that an item was never dropped, keeps it only if running the input `again` goes on
+/// leaving items, as a `OnceLock` or a small cache does not.
+pub fn confirm_undropped(fault: &mut Option<Fault>, again: &mut dyn FnMut() -> Option<Fault>) {
+    let is_undropped = |fault: &Fault| matches!(fault, Fault::Item { kind, .. } if kind == "leak");
+    if fault.as_ref().is_some_and(is_undropped) {
+        *fault = (0..2 * FILLING_RUNS)
+            .find_map(|repeat| again().filter(|own| repeat >= FILLING_RUNS || !is_undropped(own)));
     }
 }
 
