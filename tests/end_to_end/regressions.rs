@@ -57,7 +57,7 @@ fn a_finding_fails_until_it_is_fixed() {
 }
 
 #[test]
-fn a_check_of_call_sequences_does_not_keep_the_others_from_being_emitted() {
+fn functions_and_sequences_are_emitted_in_one_run() {
     let library = r#"
 #![cfg(test)]
 
@@ -78,7 +78,7 @@ fn small(x: u8) {
     let done = package.call("smallscope check --emit-test --no-save -- --lib");
     done.exits(1)
         .says("fn small_regression()")
-        .says("no test was written: `emit_test` does not write call sequences");
+        .says("fn counter_regression()");
 }
 
 const VERSION_1: &str = r#"{"version": 1, "inputs": [

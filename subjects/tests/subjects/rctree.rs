@@ -14,5 +14,5 @@ fn append_passes_on_every_ordered_tree_and_pair_of_its_nodes() {
 
 #[test]
 fn a_shallow_check_lets_a_grandparent_in() {
-    fails("rctree::append_shallow_check", 5, "leaked 3 nodes");
+    fails("rctree::append_shallow_check", 5, "and 3 nodes");
 }

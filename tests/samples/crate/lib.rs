@@ -3,6 +3,7 @@
 #![doc = include_str!("about.txt")]
 
 extern crate alloc;
+extern crate std;
 
 mod measures {
     pub struct Node(pub f64);

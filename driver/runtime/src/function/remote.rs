@@ -169,10 +169,10 @@ pub unsafe fn serve(
     } else if request == LAST_WORDS {
         tell(News::Reply, &[crate::last_words().into()]);
     } else {
-        GUEST.with_borrow_mut(|guest| {
-            *guest = guest.take().or_else(|| Guest::new(&function().ok()?));
-            guest.as_mut().and_then(|guest| guest.run(request))
-        });
+        // It is out of its place during the run, since a call of `exit` drops what lies there.
+        let mut guest = GUEST.take().or_else(|| Guest::new(&function().ok()?));
+        guest.as_mut().and_then(|guest| guest.run(request));
+        GUEST.set(guest);
     }
     LISTENER.set(outer);
 }

@@ -140,33 +140,33 @@ impl<'p> Candidate<'p> {
         let (entry, path) = (Ident::new(ENTRY, span), self.path());
         let names = self.signature.inputs.iter().enumerate().map(parameter_name);
         let code = quote! {
-                    const _: () = {
-                        #(#aliases)*
+            const _: () = {
+                #(#aliases)*
 
-                        // The crate may be `no_std`, or call another crate `std`.
-        extern crate std as smallscope_std;
+                // The crate may be `no_std`, or call another crate `std`.
+                extern crate std as smallscope_std;
 
-        #[global_allocator]
-                        static SMALLSCOPE_ALLOCATOR: ::smallscope_runtime::Allocator =
-                            ::smallscope_runtime::Allocator::new(smallscope_std::alloc::System);
+                #[global_allocator]
+                static SMALLSCOPE_ALLOCATOR: ::smallscope_runtime::Allocator =
+                    ::smallscope_runtime::Allocator::new(smallscope_std::alloc::System);
 
-                        #[unsafe(no_mangle)]
-                        unsafe extern "C" fn #entry(
-                            smallscope_request: *const u8,
-                            smallscope_length: usize,
-                            smallscope_listener: ::smallscope_runtime::Listener,
-                        ) {
-                            unsafe {
-                                ::smallscope_runtime::serve(
-                                    || ::smallscope_runtime::Function::new(&[#(#names),*], #path),
-                                    smallscope_request,
-                                    smallscope_length,
-                                    smallscope_listener,
-                                )
-                            }
-                        }
-                    };
-                };
+                #[unsafe(no_mangle)]
+                unsafe extern "C" fn #entry(
+                    smallscope_request: *const u8,
+                    smallscope_length: usize,
+                    smallscope_listener: ::smallscope_runtime::Listener,
+                ) {
+                    unsafe {
+                        ::smallscope_runtime::serve(
+                            || ::smallscope_runtime::Function::new(&[#(#names),*], #path),
+                            smallscope_request,
+                            smallscope_length,
+                            smallscope_listener,
+                        )
+                    }
+                }
+            };
+        };
         Ok(Method {
             module: self.module,
             span,
