@@ -98,7 +98,9 @@ def follow_guide(name: str, work: Path, checkout: Path) -> None:
         else:
             sys.exit(f"what is to be done with the block after this?\n{prose}")
     wrong = [
-        f"{real}\n\n{name} shows:\n{shown}" for shown, real in comparisons if shown not in real
+        f"{real}\n\n{name} shows:\n{shown}"
+        for shown, real in comparisons
+        if shown.strip() not in real
     ]
     if wrong or not comparisons:
         sys.exit("\n".join(wrong) or f"{name} shows no output")
