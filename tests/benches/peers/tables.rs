@@ -1,4 +1,4 @@
-//! The tables of docs/performance.md.
+//! The tables that this benchmark prints.
 
 use std::time::Duration;
 
